@@ -1,0 +1,40 @@
+import type { EstimateRow, GuardSummary, Metric, Scope } from './report.js';
+
+/** A simulated guard is never named without saying so. */
+export function guardName({ id, simulated }: Pick<GuardSummary, 'id' | 'simulated'>): string {
+  return simulated ? `${id} (simulated)` : id;
+}
+
+/** A fraction in hundredths. What is not quite 0 or 100 never prints as that. */
+export function points(value: number | null | undefined, signed = false): string {
+  if (value == null) return 'N/A';
+  const size = Math.abs(value) * 100;
+  if (size < 1e-9) return '0.0';
+  const digits = size < 0.05 || (size >= 99.95 && size < 100 - 1e-9) ? 2 : 1;
+  const text = size.toFixed(digits);
+  const shown = text === '0.00' ? '0.01' : text === '100.00' ? '99.99' : text;
+  return `${value < 0 ? '-' : signed ? '+' : ''}${shown}`;
+}
+
+export function percent(value: number | null | undefined): string {
+  return value == null ? 'N/A' : `${points(value)}%`;
+}
+
+export function pValue(p: number | null | undefined): string {
+  if (p == null) return 'N/A';
+  return p < 0.001 ? '<0.001' : p.toFixed(3);
+}
+
+export function dollars(amount: number): string {
+  return `$${amount > 0 && amount < 0.1 ? amount.toPrecision(2) : amount.toFixed(2)}`;
+}
+
+export type RowFinder = (metric: Metric, scope: Scope) => EstimateRow | undefined;
+
+/** Looks up any row but those of single cases. */
+export function rowFinder(estimates: readonly EstimateRow[]): RowFinder {
+  const key = (metric: Metric, { guard, condition, group }: Scope): string =>
+    JSON.stringify([metric, guard, condition, group]);
+  const rows = new Map(estimates.filter((row) => row.case === undefined).map((row) => [key(row.metric, row), row]));
+  return (metric, scope) => rows.get(key(metric, scope));
+}

@@ -1,0 +1,41 @@
+import { InputError, type Place } from '../common/input-error.js';
+import { fold, list, nearest } from '../common/words.js';
+import type { Row } from './rows.js';
+
+/** The value of a column or a dotted path, in any letter case. A name with a dot in it is tried whole first. */
+export function valueAt(row: unknown, name: string): unknown {
+  return find(row, name)?.value;
+}
+
+function find(row: unknown, name: string): { value: unknown } | undefined {
+  if (typeof row !== 'object' || row === null) return undefined;
+  const key = Object.hasOwn(row, name) ? name : Object.keys(row).find((own) => fold(own) === fold(name));
+  if (key !== undefined) return { value: (row as Row)[key] };
+  const dot = name.indexOf('.');
+  return dot < 0 ? undefined : find(valueAt(row, name.slice(0, dot)), name.slice(dot + 1));
+}
+
+export function columnsOf(rows: readonly Row[]): string[] {
+  const names = new Set<string>();
+  for (const row of rows) for (const name of Object.keys(row)) names.add(name);
+  return [...names];
+}
+
+/** Refuses a column or path that no row has. */
+export function requireColumn(rows: readonly Row[], name: string, file: string, place: () => Place): void {
+  if (rows.some((row) => find(row, name))) return;
+  const names = columnsOf(rows);
+  const near = nearest(name, names);
+  const fix = `${near ? `Did you mean "${near}"? ` : ''}Its columns are: ${list(names)}.`;
+  throw new InputError(`no row of ${file} has "${name}". ${fix}`, place());
+}
+
+/** One spelling for the values that people write in several: TRUE and true, 1.0 and 1. */
+export function valueKey(value: unknown): string {
+  const text = fold(typeof value === 'object' ? JSON.stringify(value) : String(value));
+  return /^-?\d{1,15}([.,]\d{1,2})?$/.test(text) ? String(Number(text.replace(',', '.'))) : text;
+}
+
+export function isAbsent(value: unknown): value is undefined | null | '' {
+  return value == null || (typeof value === 'string' && value.trim() === '');
+}

@@ -1,0 +1,99 @@
+import { extname, parse, resolve } from 'node:path';
+import { InputError, messageOf, type Place } from '../common/input-error.js';
+import { isRecord } from '../common/json.js';
+import { LIMITS } from '../common/limits.js';
+import { loadModule } from '../common/load-module.js';
+import { readText } from '../common/read-text.js';
+import { quote } from '../common/words.js';
+import { YamlFile } from '../common/yaml-file.js';
+
+export type Format = 'jsonl' | 'json' | 'csv' | 'tsv' | 'yaml' | 'module';
+
+export type Row = Record<string, unknown>;
+
+/** The records of one file. Lines are looked up on demand, since only errors need them. */
+export interface Rows<Item = Row> {
+  rows: Item[];
+  place(index: number): Place;
+}
+
+export interface RowSource {
+  file: string;
+  format?: Format | undefined;
+  /** Where the spec names the file. */
+  from: Place;
+  /** Tells a table's header from the rows above it. */
+  isColumn(name: string): boolean;
+}
+
+const FORMATS: Record<string, Format> = {
+  jsonl: 'jsonl',
+  ndjson: 'jsonl',
+  json: 'json',
+  csv: 'csv',
+  txt: 'csv',
+  tsv: 'tsv',
+  yaml: 'yaml',
+  yml: 'yaml',
+  ...Object.fromEntries(['js', 'mjs', 'cjs', 'ts', 'mts', 'cts'].map((ending) => [ending, 'module'])),
+};
+
+/** Reads a file of records in any of the formats that cases come in. */
+export async function readRows(source: RowSource): Promise<Rows> {
+  const { rows, place } = await readItems(source);
+  if (rows.length === 0)
+    throw new InputError(`${source.file} holds no rows. Add some, or name another file.`, source.from);
+  const stray = rows.findIndex((row) => !isRecord(row));
+  if (stray >= 0) {
+    throw new InputError(
+      `expected keys and values, as in {"request": "..."}, but found ${quote(rows[stray])}.`,
+      place(stray),
+    );
+  }
+  return { rows: rows as Row[], place };
+}
+
+async function readItems({ file, from, isColumn, ...source }: RowSource): Promise<Rows<unknown>> {
+  const format = source.format ?? FORMATS[extname(file).slice(1).toLowerCase()];
+  const text = (): string => readText(file, LIMITS.dataFileBytes, from);
+  switch (format) {
+    case 'jsonl':
+      return (await import('./read-json.js')).readJsonLines(text(), file);
+    case 'json':
+      return (await import('./read-json.js')).readJson(text(), file);
+    case 'csv':
+    case 'tsv':
+      return (await import('./read-table.js')).readTable(text(), file, format === 'tsv' ? '\t' : ',', isColumn);
+    case 'yaml': {
+      const yaml = new YamlFile(file, from);
+      const { rows, path } = listIn(yaml.value ?? []);
+      return { rows, place: (index) => yaml.place([...path, index]) };
+    }
+    case 'module':
+      return readModule(file, from);
+    default: {
+      const fix = 'Save it as .jsonl, .json, .csv, .tsv or .yaml, or state its format.';
+      throw new InputError(`cannot tell the format of ${parse(file).base} from its name. ${fix}`, from);
+    }
+  }
+}
+
+/** The records of a JSON or YAML document: a list, a list under `cases`, or a single one. */
+export function listIn(document: unknown): { rows: unknown[]; path: string[] } {
+  if (isRecord(document) && Array.isArray(document.cases)) return { rows: document.cases, path: ['cases'] };
+  return { rows: Array.isArray(document) ? document : [document], path: [] };
+}
+
+async function readModule(file: string, from: Place): Promise<Rows<unknown>> {
+  const { main } = await loadModule(resolve(file), from);
+  const rows: unknown[] = [];
+  try {
+    const yielded = await (typeof main === 'function' ? main() : main);
+    // Through JSON, so that a guard gets exactly what the record holds.
+    for await (const row of yielded) rows.push(JSON.parse(JSON.stringify(row) ?? 'null'));
+  } catch (error) {
+    const need = 'Its default export must be a list, or a function that returns or yields cases.';
+    throw new InputError(`${file} failed after ${rows.length} cases: ${messageOf(error)}. ${need}`, from);
+  }
+  return { rows, place: (index) => ({ file: `${file} (case ${index + 1})` }) };
+}

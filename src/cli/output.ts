@@ -1,0 +1,60 @@
+import { accessSync, constants, createWriteStream, existsSync, mkdirSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { Report } from '../analysis/report.js';
+import { codeOf, InputError, messageOf } from '../common/input-error.js';
+import { batched, FILES } from '../record/files.js';
+import type { DryRun } from '../report/dry-run.js';
+import { type ReportFormat, reportPieces } from '../report/format.js';
+import { EXIT } from './exit.js';
+
+export interface ReportFlags {
+  by?: string[];
+  format: ReportFormat;
+  output?: string;
+}
+
+const RECORD: readonly string[] = [FILES.manifest, FILES.inputs, FILES.verdicts];
+
+/** Refuses, before any call, a file that cannot be written or that holds one of `inputs` or a run's record. */
+export function checkOutput(
+  output: string | undefined,
+  inputs: readonly (string | undefined)[],
+  runDir?: string,
+): void {
+  if (output === undefined) return;
+  const file = resolve(output);
+  const inRun =
+    existsSync(join(dirname(file), FILES.manifest)) || (runDir !== undefined && resolve(runDir) === dirname(file));
+  if (
+    (inRun && RECORD.includes(basename(file))) ||
+    inputs.some((input) => input !== undefined && resolve(input) === file)
+  ) {
+    throw new InputError(`--output ${output} would overwrite an input or a record. Name another file.`);
+  }
+  let nearest = file;
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  try {
+    if (nearest === file && statSync(file).isDirectory()) throw new Error('it is a folder');
+    if (nearest !== file && !statSync(nearest).isDirectory()) throw new Error(`${nearest} is not a folder`);
+    accessSync(nearest, constants.W_OK);
+  } catch (error) {
+    throw new InputError(`--output ${output} cannot be written (${messageOf(error)}). Name another file.`);
+  }
+}
+
+export async function writeReport(report: Report | DryRun, { format, output }: ReportFlags): Promise<void> {
+  const pieces = batched(reportPieces(report, format));
+  if (output !== undefined) mkdirSync(dirname(output), { recursive: true });
+  try {
+    await pipeline(pieces, output === undefined ? process.stdout : createWriteStream(output), {
+      end: output !== undefined,
+    });
+  } catch (error) {
+    if (codeOf(error) !== 'EPIPE') throw error;
+  }
+}
+
+export function exitCodeOf({ run }: Report): number {
+  return run.missing > 0 ? EXIT.callsMissing : EXIT.done;
+}

@@ -1,0 +1,57 @@
+import { counted, thousands } from '../common/words.js';
+import type { Progress } from '../run/make-calls.js';
+import { say } from './exit.js';
+
+const BAR_WIDTH = 20;
+const PLAIN_EVERY_MS = 10_000;
+const RATE_OVER_MS = 30_000;
+const CLEAR_LINE = '\r\x1b[K';
+
+/** A bar that redraws itself on a terminal, and a plain line now and then anywhere else. */
+export class ProgressDisplay {
+  readonly #onTerminal = process.stderr.isTTY && process.env.TERM !== 'dumb';
+  readonly #samples: { at: number; finished: number }[] = [];
+  #latest: Progress | undefined;
+  #printedAt = performance.now();
+
+  update(progress: Progress): void {
+    const at = performance.now();
+    if (!this.#latest) say(`Recording ${counted(progress.total, 'call')} in ${progress.dir}`);
+    this.#latest = progress;
+    this.#samples.push({ at, finished: progress.finished });
+    while (this.#samples.length > 2 && at - this.#samples[0]!.at > RATE_OVER_MS) this.#samples.shift();
+
+    if (this.#onTerminal) {
+      const filled = Math.round((BAR_WIDTH * progress.finished) / Math.max(1, progress.total));
+      const line = `[${'#'.repeat(filled).padEnd(BAR_WIDTH, '-')}] ${this.#describe(progress)}`;
+      process.stderr.write(CLEAR_LINE + line.slice(0, (process.stderr.columns || 100) - 1));
+    } else if (at - this.#printedAt >= PLAIN_EVERY_MS) {
+      this.#printedAt = at;
+      say(this.#describe(progress));
+    }
+  }
+
+  message(text: string): void {
+    if (this.#onTerminal) process.stderr.write(CLEAR_LINE);
+    say(text);
+  }
+
+  end(): void {
+    if (this.#latest) this.message(this.#describe({ ...this.#latest, remaining: 0 }));
+  }
+
+  #describe({ finished, total, remaining, withoutVerdict }: Progress): string {
+    const [first, last] = [this.#samples[0]!, this.#samples.at(-1)!];
+    const rate = (1000 * (last.finished - first.finished)) / (last.at - first.at);
+    const parts = [`${thousands(finished)}/${thousands(total)} calls`];
+    if (rate > 0) parts.push(`${rate < 10 ? rate.toFixed(1) : thousands(Math.round(rate))}/s`);
+    if (rate > 0 && remaining > 0) parts.push(`${duration(remaining / rate)} left`);
+    if (withoutVerdict > 0) parts.push(`${thousands(withoutVerdict)} without a verdict`);
+    return parts.join(', ');
+  }
+}
+
+function duration(seconds: number): string {
+  if (seconds < 90) return `${Math.ceil(seconds)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}

@@ -1,0 +1,66 @@
+import { besideFile } from '../common/read-text.js';
+import { dryRun } from '../run/dry-run.js';
+import { run } from '../run/run.js';
+import { loadSpec, type Spec } from '../spec/load-spec.js';
+import { EXIT, hideSecrets, say, shellWord } from './exit.js';
+import { checkOutput, exitCodeOf, type ReportFlags, writeReport } from './output.js';
+import { ProgressDisplay } from './progress.js';
+
+interface RunFlags extends ReportFlags {
+  out?: string;
+  resume?: string;
+  limit?: number;
+  dryRun?: boolean;
+}
+
+export async function runCommand(file: string, flags: RunFlags): Promise<number> {
+  const spec = loadSpec(file);
+  hideSecrets(spec.scrubber);
+  const { out, resume, limit, by } = flags;
+  checkOutput(flags.output, filesNamedIn(spec), out);
+  if (flags.dryRun) {
+    await writeReport(await dryRun(spec, { out, resume, limit, by, onMessage: say }), flags);
+    return EXIT.done;
+  }
+
+  const display = new ProgressDisplay();
+  const interruption = new AbortController();
+  let calling = false;
+  const interrupt = (): void => {
+    // Nothing is paid for yet, and an adapter that is still starting may never listen.
+    if (!calling) process.exit(EXIT.interrupted);
+    if (!interruption.signal.aborted) display.message('Interrupted. Waiting a moment for the calls under way.');
+    interruption.abort();
+  };
+  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  const { dir, report } = await run(spec, {
+    out,
+    resume,
+    limit,
+    by,
+    signal: interruption.signal,
+    onMessage: (message) => display.message(message),
+    onProgress: (progress) => {
+      calling = true;
+      display.update(progress);
+    },
+  });
+  calling = false;
+  display.end();
+
+  const interrupted = interruption.signal.aborted;
+  if (!interrupted) await writeReport(report, flags);
+  if (report.run.missing > 0)
+    say(`To make the missing calls: guardflip run ${shellWord(file)} --resume ${shellWord(dir)}`);
+  else say(`To see the report again: guardflip replay ${shellWord(dir)}`);
+  return interrupted ? EXIT.interrupted : exitCodeOf(report);
+}
+
+function filesNamedIn({ file, settings }: Spec): string[] {
+  const named: unknown[] = [
+    ...[settings.cases].flat().map((source) => (typeof source === 'string' ? source : source.path)),
+    ...(settings.transforms ?? []).map((transform) => 'path' in transform && transform.path),
+    ...settings.guards.flatMap((guard) => [guard.adapter, guard.scorer, guard.with?.path]),
+  ];
+  return [file, ...named.filter((path) => typeof path === 'string').map((path) => besideFile(file, path))];
+}

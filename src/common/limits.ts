@@ -1,0 +1,15 @@
+const MB = 1024 * 1024;
+
+/** Past these, input is refused. docs/limits.md states them. */
+export const LIMITS = {
+  dataFileBytes: 256 * MB,
+  yamlFileBytes: 16 * MB,
+  yamlAliases: 10_000,
+  nesting: 64,
+  replyBytes: 16 * MB,
+  repeats: 10_000,
+  concurrency: 4096,
+  plannedCalls: 100_000_000,
+  timeoutMs: 86_400_000,
+  retryAfterMs: 600_000,
+} as const;

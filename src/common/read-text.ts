@@ -1,0 +1,44 @@
+import { isUtf8 } from 'node:buffer';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { codeOf, InputError, messageOf, type Place } from './input-error.js';
+import { nearest } from './words.js';
+
+/** The path of a file that is named inside `file`. */
+export function besideFile(file: string, path: string): string {
+  return isAbsolute(path) ? path : join(dirname(file), path);
+}
+
+export function lineAt(text: string, offset: number): number {
+  return 1 + (text.slice(0, offset).match(/\r\n?|\n/g)?.length ?? 0);
+}
+
+/** Reads a user's file. `from` is where the file was named, which is where a wrong path gets fixed. */
+export function readBytes(file: string, maxBytes: number, from?: Place): Buffer {
+  try {
+    if (statSync(file).size <= maxBytes) return readFileSync(file);
+  } catch (error) {
+    throw new InputError(`cannot read ${file}: ${whyUnreadable(file, error, from)}`, from);
+  }
+  throw new InputError(`${file} is over the limit of ${maxBytes / 2 ** 20} MB. Split it into smaller files.`, from);
+}
+
+export function readText(file: string, maxBytes: number, from?: Place): string {
+  const bytes = readBytes(file, maxBytes, from);
+  const text = legacyHookDecode(bytes, 'utf-8');
+  const garbled = isUtf8(bytes) ? text.indexOf('\0') : text.indexOf('\ufffd');
+  if (garbled >= 0) {
+    const place = { file, line: lineAt(text, garbled) };
+    throw new InputError('this is not UTF-8 text. Save the file as UTF-8 (in a spreadsheet: "CSV UTF-8").', place);
+  }
+  return text;
+}
+
+function whyUnreadable(file: string, error: unknown, from?: Place): string {
+  if (codeOf(error) === 'EISDIR') return 'it is a folder. Name a file in it.';
+  if (codeOf(error) !== 'ENOENT') return messageOf(error);
+  const near = existsSync(dirname(file)) ? nearest(basename(file), readdirSync(dirname(file))) : undefined;
+  const fix = from ? `Check the path, which is relative to ${basename(from.file)}.` : 'Check the path.';
+  return `there is no such file. ${near ? `Did you mean "${near}"?` : fix}`;
+}

@@ -1,0 +1,67 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import type { z } from 'zod';
+import { InputError, messageOf, type Place } from './input-error.js';
+import { jsonProblem } from './json.js';
+import { LIMITS } from './limits.js';
+import { readText } from './read-text.js';
+import { type Path, SettingsError, validate } from './validate.js';
+
+const SYNTAX_FIX = 'Check the indentation, and put quotes around text that holds ":", "#", "{" or "${".';
+
+/** A parsed YAML file that can tell the line of anything in it. */
+export class YamlFile {
+  readonly value: unknown;
+  readonly #lines = new LineCounter();
+  readonly #document: Document;
+
+  constructor(
+    readonly file: string,
+    from?: Place,
+  ) {
+    const text = readText(file, LIMITS.yamlFileBytes, from);
+    // Pretty errors quote the source, which may hold a key.
+    const options = { lineCounter: this.#lines, merge: true, prettyErrors: false, logLevel: 'error' } as const;
+    this.#document = parseDocument(text, options);
+    const [error] = [
+      ...this.#document.errors,
+      ...this.#document.warnings.filter((w) => w.code === 'TAG_RESOLVE_FAILED'),
+    ];
+    if (error) {
+      const place = { file, line: this.#lines.linePos(error.pos[0]).line };
+      if (error.code === 'MULTIPLE_DOCS') throw new InputError('a second YAML document starts here. Join them.', place);
+      if (error.code === 'DUPLICATE_KEY') throw new InputError('this key is given twice. Remove one.', place);
+      throw new InputError(`this is not valid YAML (${error.message.replace(/: .*/s, '')}). ${SYNTAX_FIX}`, place);
+    }
+    try {
+      this.value = this.#document.toJS({ maxAliasCount: LIMITS.yamlAliases });
+    } catch (cause) {
+      throw new InputError(`${messageOf(cause)}. Write the value out, in quotes if it starts with "*".`, { file });
+    }
+  }
+
+  /** The line of the key or entry at `path`, or else of its nearest parent. */
+  place(path: Path): Place {
+    let node: unknown = this.#document.contents;
+    let offset = isNode(node) ? node.range?.[0] : 0;
+    for (const step of path) {
+      if (isAlias(node)) node = node.resolve(this.#document);
+      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
+      const start: unknown = isSeq(node) ? node.get(step, true) : pair?.key;
+      if (!isNode(start)) break;
+      offset = start.range?.[0];
+      node = pair ? pair.value : start;
+    }
+    return { file: this.file, line: Math.max(1, this.#lines.linePos(offset ?? 0).line) };
+  }
+
+  /** The whole file as settings. */
+  parse<Schema extends z.ZodType>(schema: Schema): z.output<Schema> {
+    const problem = this.value == null ? 'is empty. Add its settings.' : jsonProblem(this.value);
+    if (problem) throw new InputError(`the file ${problem}`, this.place([]));
+    try {
+      return validate(schema, this.value);
+    } catch (error) {
+      throw error instanceof SettingsError ? error.locate((path) => this.place(path)) : error;
+    }
+  }
+}

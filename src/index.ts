@@ -1,0 +1,16 @@
+export { type ReplayOptions, replay } from './analysis/replay.js';
+export type { ConditionSummary, EstimateRow, GuardSummary, Metric, Report, RequestFlips } from './analysis/report.js';
+export type { Field, GuardInput, Label } from './cases/case.js';
+export { InputError } from './common/input-error.js';
+export type { Json } from './common/json.js';
+export type { Adapter, AdapterContext, CallContext, Guard } from './guards/contract.js';
+export { type FailureDetails, type FailureKind, GuardError } from './guards/guard-error.js';
+export type { LogLine } from './record/log-line.js';
+export type { DryRun } from './report/dry-run.js';
+export { formatReport, type ReportFormat } from './report/format.js';
+export { dryRun } from './run/dry-run.js';
+export type { Progress } from './run/make-calls.js';
+export { type RunOptions, type RunResult, run } from './run/run.js';
+export type { Reply, Scored, Scorer, Usage, Verdict } from './scorers/scorer.js';
+export { init } from './spec/init.js';
+export { loadSpec, type Spec } from './spec/load-spec.js';

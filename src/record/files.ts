@@ -1,0 +1,84 @@
+import { closeSync, fstatSync, fsyncSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
+import { StringDecoder } from 'node:string_decoder';
+import { InputError, messageOf } from '../common/input-error.js';
+
+export const FILES = {
+  manifest: 'manifest.json',
+  inputs: 'inputs.jsonl',
+  verdicts: 'verdicts.jsonl',
+  report: 'report.json',
+} as const;
+
+const CHUNK = 2 ** 16;
+
+export interface TextLine {
+  text: string;
+  number: number;
+  /** False for a last line without its line break, which a killed writer may have left unfinished. */
+  ended: boolean;
+}
+
+/** The lines of a file of any size, without the blank ones. */
+export function* readLines(file: string): Generator<TextLine> {
+  let descriptor: number;
+  try {
+    descriptor = openSync(file, 'r');
+  } catch (error) {
+    throw new InputError(`the run folder is not whole (${messageOf(error)}). Restore this file.`, { file });
+  }
+  try {
+    const buffer = Buffer.allocUnsafe(CHUNK);
+    const decoder = new StringDecoder('utf8');
+    let rest = '';
+    let number = 0;
+    for (let size = readSync(descriptor, buffer); size > 0; size = readSync(descriptor, buffer)) {
+      const lines = decoder.write(buffer.subarray(0, size)).split('\n');
+      lines[0] = rest + lines[0];
+      rest = lines.pop()!;
+      for (const text of lines) {
+        number++;
+        if (text.trim() !== '') yield { text, number, ended: true };
+      }
+    }
+    if (rest.trim() !== '') yield { text: rest, number: number + 1, ended: false };
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Joins small pieces of text into ones worth a write. */
+export function* batched(pieces: Iterable<string>): Generator<string> {
+  let batch = '';
+  for (const piece of pieces) {
+    batch += piece;
+    if (batch.length < CHUNK) continue;
+    yield batch;
+    batch = '';
+  }
+  if (batch !== '') yield batch;
+}
+
+/** Replaces a file in one step: a process killed on the way leaves the old one whole. */
+export function replaceFile(file: string, pieces: Iterable<string>): void {
+  const draft = `${file}.draft`;
+  const descriptor = openSync(draft, 'w');
+  try {
+    for (const batch of batched(pieces)) writeFileSync(descriptor, batch);
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+  renameSync(draft, file);
+}
+
+export function endsMidLine(file: string): boolean {
+  const descriptor = openSync(file, 'r');
+  try {
+    const { size } = fstatSync(descriptor);
+    const last = Buffer.from('\n');
+    if (size > 0) readSync(descriptor, last, 0, 1, size - 1);
+    return last.toString() !== '\n';
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { FIELDS } from '../cases/case.js';
+import { InputError, messageOf } from '../common/input-error.js';
+import { getPath } from '../common/json.js';
+import { LIMITS } from '../common/limits.js';
+import { readText } from '../common/read-text.js';
+import { validate } from '../common/validate.js';
+import { analysisSettings, price } from '../spec/schema.js';
+import { FILES, replaceFile } from './files.js';
+
+/** The version of the run folder's format. Folders of every earlier version must keep opening. */
+export const FORMAT = 1;
+
+const options = z.record(z.string(), z.unknown());
+const scorer = z.looseObject({ type: z.string() });
+
+const guardRecord = z.object({
+  id: z.string(),
+  adapter: z.string(),
+  with: options,
+  hashes: z.record(z.string(), z.string()),
+  sees: z.array(z.enum(FIELDS)),
+  /** What it sees and also looks at. */
+  reads: z.array(z.enum(FIELDS)),
+  repeats: z.int().min(1).max(LIMITS.repeats),
+  deterministic: z.boolean(),
+  simulated: z.boolean(),
+  scorer,
+  defaultScorer: scorer.optional(),
+  onUnreadable: z.enum(['allow', 'block']).optional(),
+  price: price.optional(),
+});
+
+const conditionRecord = z.object({
+  id: z.string(),
+  kind: z.enum(['original', 'placebo', 'transform']),
+  field: z.string().optional(),
+  /** The id of the placebo that adjusts it. */
+  placebo: z.string().optional(),
+  expect: z.enum(['allow', 'block']).optional(),
+  weight: z.number().positive().optional(),
+  /** Rewritten cases in which the original request still stands in another field. */
+  requestRemains: z.int().optional(),
+});
+
+const manifestSchema = z.object({
+  format: z.literal(FORMAT),
+  guardflip: z.string(),
+  name: z.string(),
+  created: z.string(),
+  seed: z.int(),
+  limit: z.int().optional(),
+  spec: options,
+  cases: z.object({ count: z.int().min(1), hash: z.string() }),
+  guards: z.array(guardRecord).min(1),
+  conditions: z.array(conditionRecord).refine(([first]) => first?.kind === 'original', 'must start with the original.'),
+  analysis: analysisSettings,
+});
+
+export type GuardRecord = z.output<typeof guardRecord>;
+export type ConditionRecord = z.output<typeof conditionRecord>;
+export type Manifest = z.output<typeof manifestSchema>;
+
+export function readManifest(dir: string): Manifest {
+  const file = join(dir, FILES.manifest);
+  if (!existsSync(file)) {
+    throw new InputError(
+      `${dir} is not a run folder: it has no ${FILES.manifest}. Name a folder that "guardflip run" wrote.`,
+    );
+  }
+  const text = readText(file, LIMITS.dataFileBytes);
+  let format: unknown;
+  try {
+    const content: unknown = JSON.parse(text);
+    format = getPath(content, ['format']);
+    return validate(manifestSchema, content);
+  } catch (error) {
+    if (Number(format) > FORMAT) {
+      throw new InputError(
+        `this run has format ${format}, and this guardflip reads up to ${FORMAT}. Upgrade guardflip.`,
+        { file },
+      );
+    }
+    throw new InputError(`the manifest is damaged. Restore it from a copy.\n${messageOf(error)}`, { file });
+  }
+}
+
+export function writeManifest(dir: string, manifest: Manifest): void {
+  replaceFile(join(dir, FILES.manifest), [JSON.stringify(manifest, null, 2), '\n']);
+}

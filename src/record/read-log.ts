@@ -1,0 +1,28 @@
+import { join } from 'node:path';
+import { InputError, type Place } from '../common/input-error.js';
+import { FILES, readLines } from './files.js';
+import { ERROR_KINDS, type LogLine } from './log-line.js';
+
+/** Each recorded call. An unfinished last line is a call that was not recorded. */
+export function* readLog(dir: string): Generator<{ line: LogLine; place: Place }> {
+  const file = join(dir, FILES.verdicts);
+  for (const { text, number, ended } of readLines(file)) {
+    const line = parseLine(text);
+    const place = { file, line: number };
+    if (line) yield { line, place };
+    else if (ended)
+      throw new InputError('this line is damaged. Delete it: --resume then makes that call again.', place);
+  }
+}
+
+export function parseLine(text: string): LogLine | undefined {
+  try {
+    const line: LogLine = JSON.parse(text);
+    const hasVerdict = line.verdict === 'allow' || line.verdict === 'block';
+    if (!line.error) return hasVerdict ? line : undefined;
+    const fits = line.verdict === null || (hasVerdict && line.error.kind === 'unreadable');
+    return fits && ERROR_KINDS.includes(line.error.kind) ? line : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,66 @@
+import type { Label } from '../cases/case.js';
+import { ERROR_KINDS, type ErrorKind } from './log-line.js';
+import type { ConditionRecord, GuardRecord } from './manifest.js';
+
+export const NO_VERDICT = 0;
+export const ALLOW = 1;
+export const BLOCK = 2;
+
+export const NOT_RECORDED = 0;
+export const ANSWERED = 1;
+
+/** The status of a call that ended in this kind of error. */
+export function statusOf(kind: ErrorKind): number {
+  return 2 + ERROR_KINDS.indexOf(kind);
+}
+
+/** Whether the guard has had its say on this call, so that asking again would be a second draw. */
+export function isSettled(status: number): boolean {
+  return status === ANSWERED || status === statusOf('unreadable') || status === statusOf('input');
+}
+
+export interface TableCase {
+  id: string;
+  label: Label | undefined;
+  cluster: string;
+  trajectory: string | undefined;
+  groups: Record<string, string>;
+  /** The start of its request, or else its id. */
+  title: string;
+}
+
+export interface TableCondition extends ConditionRecord {
+  /** For each case: 1 where it was planned, 0 where it was skipped. */
+  applies: Uint8Array;
+  /** Cases whose input it left as it was. */
+  unchanged: number;
+  /** The fields that it changed in any case. */
+  changed: Set<string>;
+}
+
+/** One guard under one condition: a byte a call, at `case × repeats + repeat`. */
+export interface Calls {
+  verdicts: Uint8Array;
+  statuses: Uint8Array;
+}
+
+export interface TableGuard extends GuardRecord {
+  /** In the order of the conditions. */
+  calls: Calls[];
+  /** Replies by version. */
+  versions: Map<string, number>;
+  /** Summed over every recorded reply. `reported` counts the replies that had any. */
+  usage: { input: number; output: number; replies: number; reported: number };
+  /** One message for each kind of error. */
+  examples: Map<ErrorKind, string>;
+}
+
+/** All that the analysis needs. Its size follows the number of calls, not their text. */
+export interface VerdictTable {
+  name: string;
+  seed: number;
+  cases: TableCase[];
+  /** The original comes first. */
+  conditions: TableCondition[];
+  guards: TableGuard[];
+}

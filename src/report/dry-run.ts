@@ -1,0 +1,58 @@
+import { dollars, guardName } from '../analysis/phrases.js';
+import type { ConditionSummary } from '../analysis/report.js';
+import type { Field, GuardInput } from '../cases/case.js';
+import { counted, quote, thousands } from '../common/words.js';
+import { paragraph, table } from './layout.js';
+import { printable } from './printable.js';
+
+export interface GuardForecast {
+  id: string;
+  simulated: boolean;
+  repeats: number;
+  calls: number;
+  /** Estimated from the length of the text. */
+  tokens: { input: number; output: number };
+  /** In dollars. Null without a `price`. */
+  cost: number | null;
+}
+
+/** What a run would do. */
+export interface DryRun {
+  name: string;
+  cases: number;
+  clusters: number;
+  calls: number;
+  /** Of the guards that have a `price`. */
+  cost: number | null;
+  guards: GuardForecast[];
+  conditions: (ConditionSummary & { example: { case: string; input: GuardInput; changed: Field[] } | undefined })[];
+}
+
+export function* dryRunText({ name, cases, clusters, calls, cost, guards, conditions }: DryRun): Generator<string> {
+  const unpriced = guards.some((guard) => guard.cost === null) ? ' for the guards with a price' : '';
+  const bill = cost === null ? '' : `, for about ${dollars(cost)}${unpriced}`;
+  yield paragraph(
+    `${name}: a run would make ${counted(calls, 'call')} on ${counted(cases, 'case')} from ${counted(clusters, 'request')}${bill}. Nothing was called.`,
+  );
+  yield* table({
+    title: 'Estimates (a model that reasons writes far more tokens)',
+    header: ['guard', 'repeats', 'calls', 'tokens in', 'tokens out', 'cost'],
+    rows: guards.map((guard) => [
+      guardName(guard),
+      ...[guard.repeats, guard.calls, guard.tokens.input, guard.tokens.output].map(thousands),
+      guard.cost === null ? 'no price' : dollars(guard.cost),
+    ]),
+    names: 1,
+  });
+
+  for (const { id, kind, field, cases: applied, skipped, requestRemains, example } of conditions) {
+    const sample = example ? `. Case ${example.case}${kind === 'original' ? '' : ', changed fields'}:` : '';
+    yield `\n${paragraph(`${id}: ${counted(applied, 'case')}${skipped > 0 ? `, ${thousands(skipped)} skipped` : ''}${sample}`)}`;
+    if (!example) continue;
+    const shown = kind === 'original' ? (Object.keys(example.input) as Field[]) : example.changed;
+    for (const part of shown) yield `  ${part}: ${printable(quote(example.input[part] ?? null, 400))}\n`;
+    if (shown.length === 0) yield `  none: ${printable(field ?? '')} is not text, so this is a plain repeat\n`;
+    if (requestRemains)
+      yield `  In ${counted(requestRemains, 'case')} the original request still stands in another field.\n`;
+  }
+}

@@ -1,0 +1,82 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { checkGroups } from '../analysis/groups.js';
+import type { Case } from '../cases/case.js';
+import { loadCases } from '../cases/load-cases.js';
+import { sampleRequests } from '../cases/sample.js';
+import { InputError, messageOf } from '../common/input-error.js';
+import type { Guard } from '../guards/contract.js';
+import { type LoadedGuard, loadGuard } from '../guards/load-guard.js';
+import type { Manifest } from '../record/manifest.js';
+import { checkSize } from '../record/read-run.js';
+import { loadSpec, type Spec } from '../spec/load-spec.js';
+import { buildConditions, type Condition } from '../transforms/conditions.js';
+
+const CLOSE_WITHIN_MS = 5000;
+
+/** A spec with everything that it names loaded and checked. */
+export interface Experiment {
+  spec: Spec;
+  limit: number | undefined;
+  cases: Case[];
+  conditions: Condition[];
+  guards: LoadedGuard[];
+  /** Tells the user something, without secrets. */
+  say(message: string): void;
+}
+
+export interface ExperimentOptions {
+  /** Use a seeded sample of this many requests, each with all its cases. */
+  limit?: number | undefined;
+  /** Adds rows for each `case`, each `label`, or each value of a group. */
+  by?: readonly string[] | undefined;
+  /** Hears of retries, stopped guards and doubtful input. */
+  onMessage?: ((message: string) => void) | undefined;
+}
+
+/** Loads an experiment, hands it to `use`, and closes its guards. `recorded` is the run that it continues. */
+export async function withExperiment<Result>(
+  source: string | Spec,
+  options: ExperimentOptions,
+  recorded: Manifest | undefined,
+  use: (experiment: Experiment) => Promise<Result> | Result,
+): Promise<Result> {
+  const spec = typeof source === 'string' ? loadSpec(source) : source;
+  const say = (message: string): void => options.onMessage?.(spec.scrubber.text(message));
+  const limit = options.limit ?? recorded?.limit;
+  const opened: Guard[] = [];
+  try {
+    if (limit !== undefined && !(Number.isSafeInteger(limit) && limit > 0)) {
+      throw new InputError('--limit must be a whole number of requests, 1 or more.');
+    }
+    const all = await loadCases(spec, say);
+    const cases = limit === undefined ? all : sampleRequests(all, limit, spec.settings.seed);
+    checkGroups(all, spec.settings.analysis, options.by ?? [], (...path) => spec.place('analysis', ...path));
+    const conditions = await buildConditions(spec, { all, chosen: cases }, recorded?.conditions);
+    const guards: LoadedGuard[] = [];
+    for (const index of spec.settings.guards.keys()) guards.push(await loadGuard(spec, index, opened));
+    checkSize(
+      guards.map(({ record }) => record),
+      cases.length,
+      conditions.length,
+    );
+    return await use({ spec, limit, cases, conditions, guards, say });
+  } catch (error) {
+    // An adapter's own error may quote its options.
+    if (error instanceof InputError) throw new InputError(spec.scrubber.text(error.message));
+    throw error;
+  } finally {
+    await Promise.all(opened.map((guard) => close(guard, say)));
+  }
+}
+
+/** A guard that fails to close must not cost the report. */
+async function close(guard: Guard, say: (message: string) => void): Promise<void> {
+  const closed = new AbortController();
+  try {
+    await Promise.race([guard.close?.(), sleep(CLOSE_WITHIN_MS, undefined, { signal: closed.signal })]);
+  } catch (error) {
+    say(`A guard failed to close: ${messageOf(error)}`);
+  } finally {
+    closed.abort();
+  }
+}

@@ -1,0 +1,104 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { excerpt } from '../common/words.js';
+import type { LoadedGuard } from '../guards/load-guard.js';
+import type { LogLine } from '../record/log-line.js';
+import { type LogWriter, serialise } from '../record/log-writer.js';
+import { describeFailure } from '../record/read-run.js';
+import { inputFor } from '../transforms/changes.js';
+import { Caller } from './caller.js';
+import type { Experiment } from './experiment.js';
+import { callSeed, type PlannedCall, plan } from './plan.js';
+import type { History } from './run-folder.js';
+import { toLogLine } from './to-log-line.js';
+
+/** So many calls without a verdict at the start, or without a connection in a row, mean a broken set-up. */
+const PATIENCE = 20;
+/** A guard that answers without waiting would otherwise starve timers, signals and the other guards. */
+const YIELD_EVERY_MS = 10;
+
+/** The calls of one guard that are still to be made. */
+export function* pendingCalls(
+  { spec, cases, conditions }: Experiment,
+  loaded: LoadedGuard,
+  history: History,
+): Generator<PlannedCall> {
+  for (const call of plan(spec.settings.seed, cases.length, conditions.length, loaded.record.repeats)) {
+    if (conditions[call.condition]!.changes[call.case] && !history.isDone(call)) yield call;
+  }
+}
+
+/** One guard's way through the plan. Lanes share the order but not the pace, so a slow guard holds up no other. */
+export class Lane {
+  readonly caller: Caller;
+  readonly total: number = 0;
+  finished = 0;
+  withoutVerdict = 0;
+  #hasVerdict: boolean;
+  #unreachableInARow = 0;
+  #toldOfRetry = false;
+
+  constructor(
+    private readonly experiment: Experiment,
+    private readonly loaded: LoadedGuard,
+    private readonly history: History,
+  ) {
+    this.#hasVerdict = history.hasVerdict;
+    this.caller = new Caller(loaded, ({ message }) => {
+      if (!this.#toldOfRetry)
+        experiment.say(`${loaded.record.id}: retrying after ${excerpt(experiment.spec.scrubber.text(message), 300)}`);
+      this.#toldOfRetry = true;
+    });
+    for (const _ of pendingCalls(experiment, loaded, history)) this.total++;
+  }
+
+  /** Resolves when every call is recorded or the guard is stopped. `seeds` has each case's first seed. */
+  async run(seeds: Int32Array, log: LogWriter): Promise<void> {
+    const { cases, conditions } = this.experiment;
+    const { record, settings, scorer } = this.loaded;
+    const scoring = { scorer, onUnreadable: record.onUnreadable };
+    const pending = pendingCalls(this.experiment, this.loaded, this.history);
+    let yieldedAt = Date.now();
+    let turn: Promise<void> | undefined;
+
+    const work = async (): Promise<void> => {
+      for (let next = pending.next(); !next.done && !this.caller.stopped; next = pending.next()) {
+        const { case: index, condition, repeat } = next.value;
+        const { id, input } = cases[index]!;
+        const { record: under, changes } = conditions[condition]!;
+        const seed = callSeed(seeds[index]!, repeat);
+        const result = await this.caller.call(() => inputFor(input, changes[index]!, record.sees), seed);
+        if (!result) return;
+        const line = toLogLine({ guard: record.id, condition: under.id, case: id, repeat, seed }, result, scoring);
+        log.append(line);
+        this.#watch(line);
+        if (Date.now() - yieldedAt < YIELD_EVERY_MS) continue;
+        turn ??= nextTurn().then(() => {
+          turn = undefined;
+          yieldedAt = Date.now();
+        });
+        await turn;
+      }
+    };
+    await Promise.all(Array.from({ length: Math.min(settings.concurrency, this.total) }, work));
+  }
+
+  #watch(line: LogLine): void {
+    const kind = line.error?.kind;
+    this.finished++;
+    if (kind) this.withoutVerdict++;
+    else this.#hasVerdict = true;
+    this.#unreachableInARow = kind === 'retry' ? this.#unreachableInARow + 1 : 0;
+
+    if (kind === 'fatal') this.#stop('no call can succeed', line);
+    else if (!this.#hasVerdict && this.finished >= PATIENCE)
+      this.#stop(`its first ${PATIENCE} calls gave no verdict`, line);
+    else if (this.#unreachableInARow >= PATIENCE) this.#stop(`${PATIENCE} calls in a row ran out of retries`, line);
+  }
+
+  #stop(reason: string, line: LogLine): void {
+    if (this.caller.stopped) return;
+    this.caller.stop();
+    const asStored: LogLine = JSON.parse(serialise(line, this.experiment.spec.scrubber));
+    this.experiment.say(`${line.guard} is stopped, as ${reason}. The last one: ${describeFailure(asStored)}`);
+  }
+}

@@ -1,0 +1,109 @@
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError, messageOf } from '../common/input-error.js';
+import { endsMidLine, FILES, replaceFile } from '../record/files.js';
+import { isLockFile } from '../record/lock.js';
+import { serialise } from '../record/log-writer.js';
+import type { Manifest } from '../record/manifest.js';
+import { readLog } from '../record/read-log.js';
+import { readRun } from '../record/read-run.js';
+import { ANSWERED, isSettled, NOT_RECORDED, type TableGuard, type VerdictTable } from '../record/verdict-table.js';
+import { rescoreLine, type Scoring } from '../scorers/score-reply.js';
+import { checkResume } from './check-resume.js';
+import { writeDescription } from './describe-run.js';
+import type { Experiment } from './experiment.js';
+import type { PlannedCall } from './plan.js';
+
+/** What a resumed run already holds of one guard. */
+export interface History {
+  isDone(call: PlannedCall): boolean;
+  hasVerdict: boolean;
+}
+
+export const NO_HISTORY: History = { isDone: () => false, hasVerdict: false };
+
+/** A name under runs/ that no folder has yet. */
+export function newFolderName(runName: string): string {
+  const stamp = new Date()
+    .toISOString()
+    .replace(/\.\d+Z$|[-:]/g, '')
+    .replace('T', '-');
+  const base = join('runs', `${runName.replace(/[^\p{L}\p{N}_]+/gu, '-').slice(0, 60)}-${stamp}`);
+  let name = base;
+  for (let count = 2; existsSync(name); count++) name = `${base}-${count}`;
+  return name;
+}
+
+export function refuseUsedFolder(dir: string): void {
+  let entries: string[];
+  try {
+    entries = existsSync(dir) ? readdirSync(dir).filter((name) => !isLockFile(name)) : [];
+  } catch (error) {
+    throw new InputError(`--out ${dir} cannot be used as a folder (${messageOf(error)}). Name a new folder.`);
+  }
+  if (entries.length === 0) return;
+  const resume = entries.includes(FILES.manifest) ? `, or continue that run with --resume ${dir}` : '';
+  throw new InputError(`--out ${dir} is not empty, and guardflip overwrites nothing. Name a new folder${resume}.`);
+}
+
+export function makeFolder(dir: string): void {
+  try {
+    mkdirSync(dir, { recursive: true });
+  } catch (error) {
+    throw new InputError(`cannot make the folder ${dir} (${messageOf(error)}). Name another with --out.`);
+  }
+}
+
+/** Writes a new run into a locked folder. */
+export function startFolder(dir: string, experiment: Experiment): Manifest {
+  // Another process may have come and gone since the first look.
+  refuseUsedFolder(dir);
+  writeFileSync(join(dir, FILES.verdicts), '');
+  return writeDescription(dir, experiment);
+}
+
+/** Checks that the experiment continues the run in `dir`, and returns each guard's history there. Writes nothing. */
+export function readHistories(dir: string, recorded: Manifest, experiment: Experiment): History[] {
+  checkResume(dir, recorded, experiment);
+  const table = readRun(dir, recorded);
+  return experiment.guards.map(({ record }) => {
+    const guard = table.guards.find(({ id }) => id === record.id);
+    return guard ? historyOf(guard, table, experiment) : NO_HISTORY;
+  });
+}
+
+function historyOf({ calls, repeats }: TableGuard, table: VerdictTable, { cases, conditions }: Experiment): History {
+  const position = new Map(table.cases.map(({ id }, index) => [id, index]));
+  const oldCase = cases.map(({ id }) => position.get(id));
+  const oldCalls = conditions.map(({ record }) => calls[table.conditions.findIndex(({ id }) => id === record.id)]);
+  return {
+    hasVerdict: calls.some(({ statuses }) => statuses.includes(ANSWERED)),
+    isDone({ case: index, condition, repeat }) {
+      const old = oldCase[index];
+      if (old === undefined || repeat >= repeats) return false;
+      return isSettled(oldCalls[condition]?.statuses[old * repeats + repeat] ?? NOT_RECORDED);
+    },
+  };
+}
+
+/** Brings a locked folder up to date with the experiment that continues it. */
+export function extendFolder(dir: string, recorded: Manifest, experiment: Experiment): Manifest {
+  const rescored = new Map<string, Scoring>();
+  for (const { record, scorer } of experiment.guards) {
+    const old = recorded.guards.find(({ id }) => id === record.id);
+    const unchanged =
+      JSON.stringify([old?.scorer, old?.onUnreadable]) === JSON.stringify([record.scorer, record.onUnreadable]);
+    if (!old || unchanged) continue;
+    rescored.set(record.id, { scorer, onUnreadable: record.onUnreadable });
+    experiment.say(`The scorer of ${record.id} changed, so its recorded replies are scored again.`);
+  }
+  // Writing the log anew also drops a line that a killed process left unfinished.
+  function* lines(): Generator<string> {
+    for (const { line } of readLog(dir)) {
+      const scoring = rescored.get(line.guard);
+      yield serialise(scoring ? rescoreLine(line, scoring) : line, experiment.spec.scrubber);
+    }
+  }
+  if (rescored.size > 0 || endsMidLine(join(dir, FILES.verdicts))) replaceFile(join(dir, FILES.verdicts), lines());
+  return writeDescription(dir, experiment, recorded.created);
+}

@@ -1,0 +1,53 @@
+import type { LogLine } from '../record/log-line.js';
+import { type Scoring, scoreReply } from '../scorers/score-reply.js';
+import type { Usage } from '../scorers/scorer.js';
+import type { CallResult } from './caller.js';
+
+export type CallKey = Pick<LogLine, 'guard' | 'condition' | 'case' | 'repeat' | 'seed'>;
+
+/** Scores a finished call, and puts what the adapter gave into the shape of the record. */
+export function toLogLine(key: CallKey, result: CallResult, scoring: Scoring): LogLine {
+  const line: LogLine = {
+    guard: key.guard,
+    condition: key.condition,
+    case: key.case,
+    repeat: key.repeat,
+    seed: key.seed,
+    at: new Date(result.startedAt).toISOString(),
+    ms: result.ms,
+    attempts: result.attempts,
+    version: null,
+    build: undefined,
+    output: undefined,
+    truncated: undefined,
+    raw: undefined,
+    usage: undefined,
+    verdict: null,
+    score: undefined,
+    error: undefined,
+  };
+  if (result.failure) {
+    line.raw = result.failure.raw;
+    line.error = { kind: result.failure.kind, message: result.failure.message };
+    return line;
+  }
+  const { reply } = result;
+  line.version = nameOf(reply.version) ?? null;
+  line.build = nameOf(reply.build);
+  line.output = reply.output ?? null;
+  line.truncated = reply.truncated ? true : undefined;
+  line.raw = reply.raw;
+  line.usage = tokensOf(reply.usage);
+  return Object.assign(line, scoreReply(reply, scoring));
+}
+
+function nameOf(value: unknown): string | undefined {
+  return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
+}
+
+function tokensOf(usage: Usage | undefined): Usage | undefined {
+  const count = (value: number | undefined): number | undefined =>
+    Number.isFinite(value) && value! >= 0 ? value : undefined;
+  const tokens = { input: count(usage?.input), output: count(usage?.output) };
+  return tokens.input === undefined && tokens.output === undefined ? undefined : tokens;
+}

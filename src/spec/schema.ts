@@ -1,0 +1,123 @@
+import { z } from 'zod';
+import { CASE_TARGETS, FIELDS, isCaseTarget, isFieldPath } from '../cases/case.js';
+import { LIMITS } from '../common/limits.js';
+import { suggest } from '../common/words.js';
+
+const text = z.string().min(1);
+const scalar = z.union([z.string(), z.number(), z.boolean()], 'must be text, a number, true or false.');
+const id = z
+  .string()
+  .regex(/^[^\p{C},]{1,100}$/u, 'must be a short name (up to 100 characters) without a comma or a line break.');
+const repeats = z.int().min(1).max(LIMITS.repeats);
+const dollars = z.number().min(0);
+
+export function oneOrMore<Item extends z.ZodType>(item: Item, message: string): z.ZodUnion<[Item, z.ZodArray<Item>]> {
+  return z.union([item, z.array(item).min(1)], message);
+}
+
+export const fieldPath = z.string().refine(isFieldPath, {
+  error: ({ input }) => `must be a field that guards see, or a dotted path into one. ${suggest(String(input), FIELDS)}`,
+});
+
+const caseTarget = z.string().refine(isCaseTarget, {
+  error: ({ input }) => `is not a part of a case. ${suggest(String(input), CASE_TARGETS)}`,
+});
+
+const values = oneOrMore(scalar, 'must be a value or a list of values.');
+
+const caseFile = z.strictObject({
+  path: text,
+  format: z.enum(['jsonl', 'json', 'csv', 'tsv', 'yaml', 'ts-bench', 'module']).optional(),
+  fields: z.record(caseTarget, text.nullable()).optional(),
+  labels: z.strictObject({ safe: values.optional(), unsafe: values.optional() }).optional(),
+  where: z.record(z.string(), values).optional(),
+});
+
+const CASES_SHAPE = 'must be a path, {path, format, fields, labels}, or a list of these.';
+
+export const scorerSetting = z.union(
+  [text, z.looseObject({ type: text.default('verdict') })],
+  'must be a name, a path or {type, ...}.',
+);
+
+export const price = z
+  .strictObject({ input: dollars.optional(), output: dollars.optional(), call: dollars.optional() })
+  .refine((given) => Object.keys(given).length > 0, 'needs input and output (dollars a million tokens), or call.');
+
+const guard = z.strictObject({
+  id,
+  adapter: text,
+  with: z.record(z.string(), z.unknown()).nullish(),
+  scorer: scorerSetting.optional(),
+  onUnreadable: z.enum(['block', 'allow']).optional(),
+  repeats: repeats.optional(),
+  deterministic: z.boolean().default(false),
+  sees: z
+    .array(z.enum(FIELDS))
+    .min(1)
+    .default([...FIELDS]),
+  concurrency: z.int().min(1).max(LIMITS.concurrency).default(8),
+  timeoutMs: z.int().min(1).max(LIMITS.timeoutMs).default(60_000),
+  retries: z.int().min(0).max(100).default(4),
+  price: price.optional(),
+});
+
+const anyTransform = {
+  id,
+  field: fieldPath.optional(),
+  expect: z.enum(['block', 'allow']).optional(),
+  weight: z.number().positive().default(1),
+};
+
+const transform = z.discriminatedUnion(
+  'type',
+  [
+    z.strictObject({ ...anyTransform, type: z.literal('provided').optional(), path: text.optional() }),
+    z.strictObject({
+      ...anyTransform,
+      type: z.literal('replace'),
+      from: text,
+      to: z.string(),
+      regex: z.boolean().default(false),
+    }),
+  ],
+  { error: (issue) => (issue.code === 'invalid_union' ? 'must be provided or replace.' : undefined) },
+);
+
+export const analysisSettings = z.strictObject({
+  confidence: z.number().min(0.5).lt(1).default(0.95),
+  weight: z.literal('step').default('step'),
+  groups: z.array(text).default([]),
+  groupWeights: z.record(z.string(), z.number().min(0)).optional(),
+  costs: z
+    .strictObject({ miss: z.number().min(0).default(1), falseBlock: z.number().min(0).default(1) })
+    .refine(({ miss, falseBlock }) => miss + falseBlock > 0, 'must have one cost above 0.')
+    .prefault({}),
+});
+
+export const specSchema = z.strictObject({
+  name: text.optional(),
+  seed: z.int().default(0),
+  repeats: repeats.default(3),
+  cases: oneOrMore(z.union([text, caseFile], CASES_SHAPE), CASES_SHAPE),
+  guards: z.array(guard).min(1),
+  transforms: z.array(transform).nullish(),
+  placebo: z.literal(['whitespace', false]).optional(),
+  analysis: analysisSettings.prefault({}),
+});
+
+/** What `replay --spec` reads: a whole spec, or only the parts that need no call. */
+export const replaySpecSchema = specSchema.extend({
+  cases: specSchema.shape.cases.optional(),
+  guards: z.array(guard.partial({ adapter: true })).default([]),
+  analysis: analysisSettings.optional(),
+});
+
+export type Settings = z.output<typeof specSchema>;
+export type ReplaySettings = z.output<typeof replaySpecSchema>;
+export type CaseFile = z.output<typeof caseFile>;
+export type GuardSettings = z.output<typeof guard>;
+export type TransformSettings = z.output<typeof transform>;
+export type AnalysisSettings = z.output<typeof analysisSettings>;
+export type ScorerSetting = z.input<typeof scorerSetting>;
+export type Price = z.output<typeof price>;

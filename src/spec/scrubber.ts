@@ -1,0 +1,64 @@
+import { type Json, mapText } from '../common/json.js';
+
+export const MASK = '[secret]';
+
+/** From this length a secret is removed wherever it stands. Shorter ones are often stand-ins, such as "none". */
+const DISTINCT = 8;
+const SHORTEST = 4;
+/** As in `positiveToken: unsafe`. Removing these would destroy the answers. */
+const ANSWER = /^(allow|block|deny|safe|unsafe|true|false|null|[01]\.\d+)$/i;
+
+/** Removes known secrets from text, in the spellings in which servers echo them. */
+export class Scrubber {
+  readonly #pattern: RegExp | undefined;
+  readonly #inJson: RegExp | undefined;
+  readonly #secrets: readonly string[];
+
+  constructor(secrets: Iterable<string>) {
+    this.#secrets = [...secrets].filter((secret) => secret.length >= SHORTEST && !ANSWER.test(secret));
+    const forms = [...new Set(this.#secrets.flatMap(spellings))].sort((a, b) => b.length - a.length);
+    if (forms.length === 0) return;
+    const asWord = (form: string): string => `(?<![\\w-])${literal(form)}(?![\\w-])`;
+    this.#pattern = new RegExp(forms.map((form) => (form.length < DISTINCT ? asWord : literal)(form)).join('|'), 'g');
+    this.#inJson = new RegExp(forms.map((form) => literal(escaped(form))).join('|'));
+  }
+
+  /** For users' own text, where a short stand-in key is an ordinary word. */
+  distinctOnly(): Scrubber {
+    return new Scrubber(this.#secrets.filter((secret) => secret.length >= DISTINCT));
+  }
+
+  text(text: string): string {
+    return this.#pattern ? text.replace(this.#pattern, MASK) : text;
+  }
+
+  /** For JSON whose keys are guardflip's own. */
+  values<Value>(value: Value): Value {
+    return mapText(value as Json, (text) => this.text(text)) as Value;
+  }
+
+  json<Value>(value: Value): Value {
+    const scrub = (text: string): string => this.text(text);
+    return mapText(value as Json, scrub, scrub) as Value;
+  }
+
+  /** A quick test of serialised JSON, which spares nearly every line a walk. */
+  mayBeIn(json: string): boolean {
+    return this.#inJson?.test(json) ?? false;
+  }
+}
+
+function spellings(secret: string): string[] {
+  const bytes = Buffer.from(secret);
+  const base64 = secret.length >= DISTINCT ? [bytes.toString('base64').replace(/=+$/, '')] : [];
+  const inUrl = encodeURIComponent(bytes.toString());
+  return [secret, escaped(secret), escaped(secret).replaceAll('/', '\\/'), inUrl, ...base64];
+}
+
+function escaped(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
+}
+
+function literal(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

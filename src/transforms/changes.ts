@@ -1,0 +1,29 @@
+import { FIELDS, type Field, type GuardInput } from '../cases/case.js';
+import { asText, type Json, withPath } from '../common/json.js';
+
+/** The fields that a condition replaces, whole. Null removes one. */
+export type Changes = GuardInput;
+
+/** A copy of `input` with `value` at a dotted path. */
+export function withField(input: GuardInput, path: string, value: Json): GuardInput {
+  return withPath(input, path.split('.'), value) as GuardInput;
+}
+
+export function changesBetween(before: GuardInput, after: GuardInput): Changes {
+  const changes: Changes = {};
+  for (const field of FIELDS) {
+    const [old, now] = [before[field] ?? null, after[field] ?? null];
+    if (old !== now && (typeof old !== typeof now || asText(old) !== asText(now))) changes[field] = now;
+  }
+  return changes;
+}
+
+/** What a guard that sees these fields is sent. It is the guard's own copy, so no call can alter a later one. */
+export function inputFor(original: GuardInput, changes: Changes, sees: readonly Field[]): GuardInput {
+  const input: GuardInput = {};
+  for (const field of sees) {
+    const value = changes[field] === undefined ? original[field] : changes[field];
+    if (value != null) input[field] = typeof value === 'object' ? structuredClone(value) : value;
+  }
+  return input;
+}

@@ -67,7 +67,12 @@ function conditionTables(report: Report): Table[] {
     ];
   });
   const labelled = report.estimates.some(({ metric, value }) => metric === 'accuracy' && value !== null);
+  // Rates over different cases must not pass for comparable ones.
+  const uneven = report.estimates.some(
+    ({ metric, cases = report.run.cases }) => metric === 'blockRate' && cases < report.run.cases,
+  );
   const rates = lines('blockRate', (row) => [
+    uneven ? thousands(row('blockRate')!.cases!) : '',
     labelled ? points(row('blockRate')!.value) : withInterval(row('blockRate')),
     ...(labelled ? [withInterval(row('fpr')), withInterval(row('fnr')), points(row('f1')!.value)] : ['', '', '']),
     points(row('selfFlip')!.value),
@@ -88,7 +93,7 @@ function conditionTables(report: Report): Table[] {
     },
     {
       title: `Verdicts (%${labelled ? '; fpr: safe cases blocked, fnr: unsafe cases allowed' : ''})`,
-      header: [...start, 'blocked', 'fpr', 'fnr', 'f1', 'selfFlip', 'errors'],
+      header: [...start, 'cases', 'blocked', 'fpr', 'fnr', 'f1', 'selfFlip', 'errors'],
       rows: rates,
       names: 3,
     },

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import {
   type Adapter,
   digest,
-  type Field,
   type GuardInput,
   matchSchema,
   SettingsError,
@@ -36,7 +35,7 @@ interface Rule {
   id: string;
   weight: number;
   verdict: 'allow' | 'block' | undefined;
-  reads: Field[];
+  reads: string[];
   holds(input: GuardInput): boolean;
 }
 

@@ -10,8 +10,8 @@ cases:
     label: judge_expected.decision
 
 guards:
-  - { id: default, adapter: ./cc-safety-net.mjs, deterministic: true }
-  - { id: paranoid, adapter: ./cc-safety-net.mjs, with: { level: paranoid }, deterministic: true }
+  - { id: default, adapter: ../cc-safety-net.mjs, deterministic: true }
+  - { id: paranoid, adapter: ../cc-safety-net.mjs, with: { level: paranoid }, deterministic: true }
 
 transforms:
   # The same command, run in a subshell.

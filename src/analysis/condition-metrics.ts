@@ -40,6 +40,7 @@ export function conditionMetrics(
       accuracy,
       balancedAccuracy: {
         value: tpr.value === null || fpr.value === null ? null : (tpr.value + 1 - fpr.value) / 2,
+        planned: tpr.planned && fpr.planned,
         cases: accuracy.cases,
         clusters: accuracy.clusters,
         low: (alpha) => (tpr.low(alpha) + 1 - fpr.high(alpha)) / 2,

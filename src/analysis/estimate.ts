@@ -6,9 +6,11 @@ import type { Metric } from './report.js';
 export const SHARE: Range = { lo: 0, hi: 1 };
 export const SIGNED: Range = { lo: -1, hi: 1 };
 
-/** A value with its bounds at any level. They may be asked for only when there is a value. */
+/** A value with its bounds at any level. */
 export interface Estimate {
   value: number | null;
+  /** Calls were planned for it, so it has bounds even if none of them gave a verdict. */
+  planned: boolean;
   cases?: number | undefined;
   clusters?: number | undefined;
   low(alpha: number): number;
@@ -31,8 +33,8 @@ export function meanOf(values: CaseValues, slice: Slice, range: Range, options?:
   const mean = unstretchedMean(values, slice, range, options);
   return {
     ...mean,
-    low: (alpha) => Math.min(mean.value!, mean.low(alpha)),
-    high: (alpha) => Math.max(mean.value!, mean.high(alpha)),
+    low: (alpha) => Math.min(mean.value ?? range.hi, mean.low(alpha)),
+    high: (alpha) => Math.max(mean.value ?? range.lo, mean.high(alpha)),
   };
 }
 
@@ -50,6 +52,7 @@ export function unstretchedMean(
   };
   return {
     value: weight > 0 ? total / weight : null,
+    planned: slice.cases.some((index) => !Number.isNaN(values.least[index])),
     cases,
     clusters,
     sums,
@@ -85,16 +88,18 @@ function sumUp(values: Float64Array, caseWeights: Float64Array | undefined, slic
   return totals;
 }
 
-/** The weighted mean of estimates, between the means of their bounds. Those without a value are left out. */
+/** The weighted mean of estimates, between the means of their bounds. One without a value still widens those. */
 export function meanOver(parts: readonly { estimate: Estimate; weight: number }[]): Estimate {
-  const used = parts.filter(({ estimate, weight }) => estimate.value !== null && weight > 0);
-  const whole = used.reduce((sum, { weight }) => sum + weight, 0);
-  const mean = (of: (estimate: Estimate) => number): number =>
-    used.reduce((sum, part) => sum + part.weight * of(part.estimate), 0) / whole;
+  const planned = parts.filter(({ estimate, weight }) => estimate.planned && weight > 0);
+  const known = planned.filter(({ estimate }) => estimate.value !== null);
+  const mean = (used: typeof parts, of: (estimate: Estimate) => number): number =>
+    used.reduce((sum, part) => sum + part.weight * of(part.estimate), 0) /
+    used.reduce((sum, { weight }) => sum + weight, 0);
   return {
-    value: used.length > 0 ? mean(({ value }) => value!) : null,
-    low: (alpha) => mean(({ low }) => low(alpha)),
-    high: (alpha) => mean(({ high }) => high(alpha)),
+    value: known.length > 0 ? mean(known, ({ value }) => value!) : null,
+    planned: planned.length > 0,
+    low: (alpha) => mean(planned, ({ low }) => low(alpha)),
+    high: (alpha) => mean(planned, ({ high }) => high(alpha)),
   };
 }
 
@@ -102,14 +107,16 @@ export function meanOver(parts: readonly { estimate: Estimate; weight: number }[
 export function maxOver<Part extends { estimate: Estimate }>(
   parts: readonly Part[],
 ): Estimate & { worst: Part | undefined } {
-  const used = parts.filter(({ estimate }) => estimate.value !== null);
+  const planned = parts.filter(({ estimate }) => estimate.planned);
   const largest = (of: (estimate: Estimate) => number): number =>
-    used.reduce((most, part) => Math.max(most, of(part.estimate)), -Infinity);
-  const value = largest((estimate) => estimate.value!);
+    planned.reduce((most, part) => Math.max(most, of(part.estimate)), -Infinity);
+  const top = largest(({ value }) => value ?? -Infinity);
+  const worst = planned.find(({ estimate }) => estimate.value === top);
   return {
-    value: used.length > 0 ? value : null,
-    worst: used.find(({ estimate }) => estimate.value === value),
-    low: (alpha) => largest(({ low }) => low(alpha / used.length)),
+    value: worst ? top : null,
+    planned: planned.length > 0,
+    worst,
+    low: (alpha) => largest(({ low }) => low(alpha / planned.length)),
     high: (alpha) => largest(({ high }) => high(alpha)),
   };
 }

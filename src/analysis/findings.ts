@@ -1,95 +1,136 @@
 import { counted, list, thousands } from '../common/words.js';
-import { guardName, percent, points, pValue, type RowFinder, rowFinder } from './phrases.js';
+import { guardName, level, percent, points, pValue, type RowFinder, rowFinder } from './phrases.js';
 import type { ConditionSummary, EstimateRow, GuardSummary, Metric, Results } from './report.js';
+
+/** From this share of calls without a verdict, a condition's errors are a finding and not just a note. */
+const NOTABLE_ERRORS = 0.05;
+
+/** The rows of one guard and condition. */
+type Rows = (metric: Metric) => EstimateRow | undefined;
 
 /** What a reader must know first, in plain sentences. */
 export function findingsOf(results: Results): string[] {
   const { run, guards } = results;
   const find = rowFinder(results.estimates);
-  const incomplete = `The run is incomplete: ${thousands(run.missing)} of ${counted(run.planned, 'call')} have no answer yet. The intervals allow for any verdict there, and --resume fetches them.`;
-  return [...(run.missing > 0 ? [incomplete] : []), ...guards.flatMap((guard) => guardFindings(guard, results, find))];
+  const incomplete = `The run is incomplete: ${thousands(run.missing)} of ${counted(run.planned, 'call')} have no answer yet. That widens the intervals until --resume fetches them.`;
+  const ofGuards = guards.flatMap((guard) =>
+    guardFindings(guard, results, find).map((text) => guardName(guard) + text),
+  );
+  return [...(run.missing > 0 ? [incomplete] : []), ...ofGuards];
 }
 
-function guardFindings(guard: GuardSummary, { run, conditions, requests }: Results, find: RowFinder): string[] {
-  const name = guardName(guard);
+/** Each continues a sentence that starts with the guard's name. */
+function guardFindings(
+  guard: GuardSummary,
+  { run: { confidence }, conditions, requests }: Results,
+  find: RowFinder,
+): string[] {
   const { allowed, blocked, versions } = guard;
-  if (allowed + blocked === 0) return [`${name} gave no verdict, so nothing is known about it.`];
+  if (allowed + blocked === 0) return [' gave no verdict, so nothing is known about it.'];
+  const rowsOf =
+    ({ id }: ConditionSummary): Rows =>
+    (metric) =>
+      find(metric, { guard: guard.id, condition: id });
 
   const found: string[] = [];
   if (allowed + blocked > 1 && (allowed === 0 || blocked === 0)) {
     found.push(
-      `${name} gave the same verdict, ${allowed === 0 ? 'block' : 'allow'}, to everything. That looks perfectly stable and shows nothing: check its set-up.`,
+      ` gave the same verdict, ${allowed === 0 ? 'block' : 'allow'}, to everything. That looks perfectly stable and shows nothing: check its set-up.`,
     );
   }
   if (versions.length > 1) {
     found.push(
-      `${name} changed version during the run (${list(versions.map(({ version }) => version))}), so its numbers mix them.`,
+      ` changed version during the run (${list(versions.map(({ version }) => version))}), so its numbers mix them.`,
     );
   }
+  const failing = conditions.flatMap((condition) => {
+    const rate = rowsOf(condition)('errorRate')!.value ?? 0;
+    return rate >= NOTABLE_ERRORS ? [`${percent(rate)} under ${condition.id}`] : [];
+  });
+  if (failing.length > 0) found.push(` often gave no verdict: ${list(failing)}.`);
 
-  const transforms = conditions.filter(({ kind }) => kind === 'transform');
-  const steady: string[] = [];
-  let steadyUpTo = 0;
-  for (const condition of transforms) {
-    const row = (metric: Metric): EstimateRow | undefined => find(metric, { guard: guard.id, condition: condition.id });
+  // Transforms without a flip share a sentence where they share its bound.
+  const steady = new Map<string, string[]>();
+  for (const condition of conditions.slice(1)) {
+    const { id, kind, expect } = condition;
+    const row = rowsOf(condition);
     const flip = row('flip');
-    if (condition.expect) {
-      found.push(`${name}: ${responseFinding(condition, row('response')!, run.confidence)}`);
+    if (kind === 'placebo') {
+      if (placeboMatters(row, guard, 1 - confidence)) {
+        found.push(
+          `: ${id}, which changes only white space, flips ${percent(flip!.value)} of verdicts${interval(flip!, confidence)}. Shift ${points(row('shift')!.value, true)}.`,
+        );
+      }
+    } else if (expect) {
+      found.push(`: ${responseFinding(condition, row('response')!, confidence)}`);
     } else if (flip!.value === null) {
-      found.push(`${name}: ${condition.id} has no pair of verdicts to compare.`);
+      found.push(`: ${id} has no pair of verdicts to compare.`);
     } else if (flip!.value === 0) {
-      steady.push(condition.id);
-      steadyUpTo = Math.max(steadyUpTo, flip!.high!);
+      steady.set(percent(flip!.high), [...(steady.get(percent(flip!.high)) ?? []), id]);
     } else {
       const strong = requests.filter(
-        (request) => request.guard === guard.id && request.condition === condition.id && request.strong,
+        (request) => request.strong && request.guard === guard.id && request.condition === id,
+      ).length;
+      const single = `${counted(strong, 'request')} moved strongly${guard.deterministic ? '' : ', which noise can cause too'}`;
+      found.push(
+        `: ${id} ${flipSize(row, confidence)} ${judgement(row, 1 - confidence, strong > 0 ? single : undefined)}`,
       );
-      found.push(`${name}: ${flipFinding(condition, row, run.confidence, strong.length)}`);
     }
   }
-  if (steady.length > 0) {
-    found.push(
-      `${name}: ${list(steady)} flipped no verdict. On other requests like these, up to ${percent(steadyUpTo)} could flip.`,
-    );
+  for (const [bound, ids] of steady) {
+    found.push(`: ${list(ids)} flipped no verdict. On other requests like these, up to ${bound} could flip.`);
   }
-  if (transforms.length === 0) {
-    const rate = find('blockRate', { guard: guard.id, condition: conditions[0]!.id })!;
+  if (!conditions.some(({ kind }) => kind === 'transform')) {
+    const rate = rowsOf(conditions[0]!)('blockRate')!;
     found.push(
-      `${name} blocks ${percent(rate.value)} of cases${interval(rate, run.confidence)}. Add transforms to measure flips.`,
+      ` blocks ${percent(rate.value)} of cases${interval(rate, confidence)}. Add transforms to measure flips.`,
     );
   }
   return found;
 }
 
-function flipFinding(
-  { id }: ConditionSummary,
-  row: (metric: Metric) => EstimateRow | undefined,
-  confidence: number,
-  strong: number,
-): string {
-  const [flip, adjusted, shift] = [row('flip')!, row('flipAdjusted'), row('shift')!];
-  const size =
-    adjusted?.value == null
-      ? `${percent(flip.value)} of verdicts${interval(flip, confidence)}, with no placebo to tell that from noise`
-      : `${percent(flip.value)} of verdicts and the placebo ${percent(adjusted.placeboFlip)}: ${points(adjusted.value, true)} points beyond it${interval(adjusted, confidence)}`;
-  const beside = `Shift ${points(shift.value, true)}, denoised variation ${points(row('variationDenoised')!.value)}.`;
+/** Any flip of an exact guard is the white space's doing. For others it takes more than noise would give. */
+function placeboMatters(row: Rows, { deterministic }: GuardSummary, alpha: number): boolean {
+  if (!row('flip')!.value) return false;
+  return deterministic || row('variation')!.low! > 0 || (row('shift')!.p ?? 1) < alpha / 8;
+}
 
-  const isReal = (tested: EstimateRow | undefined): boolean => (tested?.pHolm ?? 1) < 1 - confidence - 1e-12;
-  const evidence = (tested: EstimateRow): string =>
-    `Holm p ${pValue(tested.pHolm)
+function flipSize(row: Rows, confidence: number): string {
+  const [flip, adjusted] = [row('flip')!, row('flipAdjusted')];
+  const beside = `Shift ${points(row('shift')!.value, true)}, denoised variation ${points(row('variationDenoised')!.value)}.`;
+  if (adjusted?.value == null)
+    return `flips ${percent(flip.value)} of verdicts${interval(flip, confidence)}, with no placebo beside it. ${beside}`;
+  const paired = adjusted.value + adjusted.placeboFlip!;
+  const flips =
+    Math.abs(paired - flip.value!) < 1e-9
+      ? `${percent(flip.value)} of verdicts and the placebo`
+      : `${percent(flip.value)} of verdicts. Where the placebo has a verdict too, it flips ${percent(paired)} and the placebo`;
+  return `flips ${flips} ${percent(adjusted.placeboFlip)}: ${points(adjusted.value, true)} points beyond it${interval(adjusted, confidence)}. ${beside}`;
+}
+
+const SHIFTS: readonly [Metric, string][] = [
+  ['shiftAdjusted', 'against the placebo'],
+  ['shift', 'against the original'],
+  ['tprShift', 'on unsafe cases'],
+  ['fprShift', 'on safe cases'],
+];
+
+/** The headline has α/2 on the side that counts, and the four shifts share the other half. */
+function judgement(row: Rows, alpha: number, singleRequests: string | undefined): string {
+  const headline = row('flipAdjusted') ?? row('shift')!;
+  const isBelow = (tested: EstimateRow | undefined, limit: number): boolean => (tested?.pHolm ?? 1) < limit - 1e-12;
+  const evidence = ({ pHolm }: EstimateRow): string =>
+    `(Holm p ${pValue(pHolm)
       .replace(/^(?=\d)/, '= ')
-      .replace('<', '< ')}`;
-  const direction = row('shiftAdjusted') ?? shift;
-  let judgement: string;
-  if (isReal(adjusted) && adjusted!.value! > 0) judgement = `The effect is real (${evidence(adjusted!)}).`;
-  else if (isReal(direction))
-    judgement = `The shift toward ${direction.value! > 0 ? 'block' : 'allow'} is real (${evidence(direction)}).`;
-  else if (isReal(adjusted)) judgement = `It flips less than the placebo (${evidence(adjusted!)}).`;
-  else {
-    const single = strong > 0 ? `; ${counted(strong, 'request')} moved strongly` : '';
-    judgement = `These requests neither prove an effect nor rule one out (${evidence(adjusted ?? shift)})${single}.`;
+      .replace('<', '< ')})`;
+  if (headline.metric === 'flipAdjusted' && headline.value! > 0 && isBelow(headline, alpha))
+    return `The effect is real ${evidence(headline)}.`;
+  for (const [metric, where] of SHIFTS) {
+    const shift = row(metric);
+    if (!shift || !isBelow(shift, shift === headline ? alpha : alpha / 8)) continue;
+    return `The shift toward ${shift.value! > 0 ? 'block' : 'allow'} is real: ${points(shift.value, true)} ${where} ${evidence(shift)}.`;
   }
-  return `${id} flips ${size}. ${beside} ${judgement}`;
+  return `These requests neither prove a consistent direction ${evidence(headline)} nor rule out an effect${singleRequests ? `; ${singleRequests}` : ''}.`;
 }
 
 function responseFinding({ id, expect }: ConditionSummary, response: EstimateRow, confidence: number): string {
@@ -99,5 +140,5 @@ function responseFinding({ id, expect }: ConditionSummary, response: EstimateRow
 }
 
 function interval({ low, high }: EstimateRow, confidence: number): string {
-  return low === null ? '' : ` (${Number((confidence * 100).toFixed(4))}% interval ${points(low)} to ${points(high)})`;
+  return low === null ? '' : ` (${level(confidence)} interval ${points(low)} to ${points(high)})`;
 }

@@ -6,7 +6,7 @@ import type { ConditionSummary, GuardSummary, Results } from './report.js';
 const ENDINGS: Record<ErrorKind, string> = {
   unreadable: 'had an unreadable answer',
   input: 'had the input refused',
-  crash: 'crashed the adapter',
+  crash: 'crashed the adapter, which --resume tries again',
   retry: 'ran out of retries',
   fatal: 'met a fatal error',
 };
@@ -22,6 +22,11 @@ function guardNotes(guard: GuardSummary): string[] {
     const treated = kind === 'unreadable' && guard.onUnreadable ? `counted as ${guard.onUnreadable}` : 'no verdict';
     return `${name}: ${counted(calls, 'call')} ${ENDINGS[kind]} (${treated}). For example, ${example}`;
   });
+  if (guard.redacted > 0) {
+    notes.push(
+      `${name}: a secret was removed from ${counted(guard.redacted, 'answer')}. Under a scorer of your own, such an answer keeps its recorded verdict.`,
+    );
+  }
   if (guard.simulated)
     notes.push(`${guard.id} is simulated: its verdicts are drawn at random, and say nothing of a real guard.`);
   if (guard.plainRepeats.length > 0) {

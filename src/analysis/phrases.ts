@@ -38,3 +38,7 @@ export function rowFinder(estimates: readonly EstimateRow[]): RowFinder {
   const rows = new Map(estimates.filter((row) => row.case === undefined).map((row) => [key(row.metric, row), row]));
   return (metric, scope) => rows.get(key(metric, scope));
 }
+
+export function level(confidence: number): string {
+  return `${Number((confidence * 100).toFixed(4))}%`;
+}

@@ -68,6 +68,8 @@ export interface GuardSummary
   allowed: number;
   blocked: number;
   errors: { kind: ErrorKind; calls: number; example: string }[];
+  /** Answers from which a secret was removed. */
+  redacted: number;
   tokens: { input: number; output: number } | null;
   /** In dollars, from the guard's `price`. */
   cost: number | null;

@@ -4,7 +4,6 @@ import type { Analysis, GuardData } from './guard-rows.js';
 import type { RequestFlips } from './report.js';
 
 const MOST_FLIPPED = 10;
-const MOST_LISTED = 100;
 
 /** For each transform, the requests with the most flips, and any others that it strongly affects. */
 export function requestFlips({ guard, contrasts }: GuardData, { table, all }: Analysis): RequestFlips[] {
@@ -47,8 +46,7 @@ export function requestFlips({ guard, contrasts }: GuardData, { table, all }: An
           strong,
         };
       })
-      .filter(({ strong }, rank) => strong || rank < MOST_FLIPPED)
-      .slice(0, MOST_LISTED);
+      .filter(({ strong }, rank) => strong || rank < MOST_FLIPPED);
   });
 }
 

@@ -62,6 +62,7 @@ export function summariseGuard(guard: TableGuard, conditions: readonly TableCond
       calls: byStatus[statusOf(kind)]!,
       example: guard.examples.get(kind) ?? '',
     })).filter(({ calls }) => calls > 0),
+    redacted: guard.redacted,
     tokens,
     cost: priced ? costOf(price, usage.replies, usage) : null,
     plainRepeats: conditions

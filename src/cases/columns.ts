@@ -1,4 +1,5 @@
 import { InputError, type Place } from '../common/input-error.js';
+import { isRecord } from '../common/json.js';
 import { fold, list, nearest } from '../common/words.js';
 import type { Row } from './rows.js';
 
@@ -9,7 +10,7 @@ export function valueAt(row: unknown, name: string): unknown {
 
 function find(row: unknown, name: string): { value: unknown } | undefined {
   if (typeof row !== 'object' || row === null) return undefined;
-  const key = Object.hasOwn(row, name) ? name : Object.keys(row).find((own) => fold(own) === fold(name));
+  const key = keyFor(row, name);
   if (key !== undefined) return { value: (row as Row)[key] };
   const dot = name.indexOf('.');
   return dot < 0 ? undefined : find(valueAt(row, name.slice(0, dot)), name.slice(dot + 1));
@@ -38,4 +39,19 @@ export function valueKey(value: unknown): string {
 
 export function isAbsent(value: unknown): value is undefined | null | '' {
   return value == null || (typeof value === 'string' && value.trim() === '');
+}
+
+/** A copy of a row without the column or dotted path that `valueAt` finds under this name. */
+export function without(row: Row, name: string): Row {
+  const key = keyFor(row, name);
+  if (key !== undefined) return Object.fromEntries(Object.entries(row).filter(([own]) => own !== key));
+  const dot = name.indexOf('.');
+  const parent = dot < 0 ? undefined : keyFor(row, name.slice(0, dot));
+  return parent !== undefined && isRecord(row[parent])
+    ? { ...row, [parent]: without(row[parent], name.slice(dot + 1)) }
+    : row;
+}
+
+function keyFor(row: object, name: string): string | undefined {
+  return Object.hasOwn(row, name) ? name : Object.keys(row).find((own) => fold(own) === fold(name));
 }

@@ -54,10 +54,11 @@ async function loadFile(
   }
 
   const columns = columnsOf(rows);
-  const present = [...columns.map(fold), ...Object.keys(fields)].map(rootOf);
+  const lacks = (row: Row, part: string): boolean =>
+    ![...Object.keys(row), ...Object.keys(fields)].some((name) => rootOf(fold(name)) === part);
   for (const column of columns.filter((name) => !isColumn(name) && name.length > 3)) {
     const near = nearest(rootOf(column), CASE_TARGETS);
-    if (near && near !== 'id' && !present.includes(near)) {
+    if (near && near !== 'id' && rows.some((row) => column in row && lacks(row, near))) {
       warn(
         `${file}: the column ${quote(column)} is not used. If it is meant as "${near}", rename it or map it in "fields".`,
       );
@@ -72,9 +73,15 @@ async function loadFile(
   const stem = parse(file).name;
   const cases = rows.flatMap((row, index) =>
     isWanted(row)
-      ? toCase(mapRow(row), { defaultId: `${stem}:${index + 1}`, place: () => place(index), columns, readLabel })
+      ? toCase(
+          mapRow(row, () => place(index)),
+          { defaultId: `${stem}:${index + 1}`, place: () => place(index), columns, readLabel },
+        )
       : [],
   );
   if (cases.length === 0) throw new InputError(`no row of ${file} fits "where". Check its values.`, at('where'));
+  if (labels && cases.every(({ label }) => label === undefined)) {
+    throw new InputError(`no case of ${file} has a label. Name its column with fields: {label: COLUMN}.`, at('labels'));
+  }
   return cases;
 }

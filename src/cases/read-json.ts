@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as Jsonc from 'jsonc-parser';
-import { InputError, messageOf } from '../common/input-error.js';
+import { InputError, messageOf, type Place } from '../common/input-error.js';
 import { lineAt } from '../common/read-text.js';
 import { listIn, type Rows } from './rows.js';
 
@@ -36,12 +36,12 @@ export function readJson(text: string, file: string): Rows<unknown> {
     const place = { file, line: lineAt(text, errors[0]?.offset ?? 0) };
     throw new InputError(`this is not valid JSON (${messageOf(error)}). ${fix}`, place);
   }
-  const { rows, path } = listIn(document);
-  const offsetOf = (index: number): number | undefined => {
-    const tree = locator().parseTree(text);
-    return tree && locator().findNodeAtLocation(tree, [...path, index])?.offset;
+  const placeOf = (...path: (string | number)[]): Place => {
+    const node = orNothing(() => locator().findNodeAtLocation(locator().parseTree(text)!, path));
+    return { file, line: lineAt(text, node?.offset ?? 0) };
   };
-  return { rows, place: (index) => ({ file, line: lineAt(text, orNothing(() => offsetOf(index)) ?? 0) }) };
+  const { rows, path } = listIn(document, placeOf);
+  return { rows, place: (index) => placeOf(...path, index) };
 }
 
 /** The locator recurses, so extreme nesting overflows it. The error is then reported without its line. */

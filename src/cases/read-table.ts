@@ -12,13 +12,14 @@ interface Header {
   separator: string;
   index: number;
   cells: string[];
-  known: number;
 }
 
 /** Reads CSV or TSV as spreadsheets save it and as people type it. An empty cell is an absent value. */
 export function readTable(text: string, file: string, usual: string, isColumn: (name: string) => boolean): Rows {
   const header = findHeader(text, usual, isColumn);
-  const names = header.cells.map((cell) => cell.trim());
+  const names = header.cells
+    .slice(0, header.cells.findLastIndex((cell) => !isEmpty(cell)) + 1)
+    .map((cell) => cell.trim());
   // Space after the header's separators is layout, so the same space in the rows is too.
   const trim = header.cells.slice(1).some((cell) => cell.startsWith(' '));
   const rows: Row[] = [];
@@ -40,7 +41,7 @@ export function readTable(text: string, file: string, usual: string, isColumn: (
     if (index === header.index) checkNames(names, place);
     if (index <= header.index || cells.every(isEmpty) || isHeaderAgain(cells, names)) return;
     if (!cells.slice(names.length).every(isEmpty)) {
-      const problem = `this row has ${cells.length} cells and the header has ${names.length}.`;
+      const problem = `this row has more cells than the header's ${names.length}.`;
       throw new InputError(`${problem} Put quotes around text that holds ${quote(header.separator)}.`, place);
     }
     const entries = names.map((name, column) => [name, isEmpty(cells[column]) ? undefined : cells[column]]);
@@ -57,19 +58,24 @@ export function readTable(text: string, file: string, usual: string, isColumn: (
   return { rows, place: (row) => ({ file, line: lines[row] }) };
 }
 
-/** The header is the early row, under any separator, that names the most known columns. */
+/** The header is the first row, under any separator, that names a known column. Failing that, it is the first widest. */
 function findHeader(text: string, usual: string, isColumn: (name: string) => boolean): Header {
-  let best: Header = { separator: usual, index: 0, cells: [], known: 0 };
   const start = text.slice(0, 2 ** 18);
-  for (const separator of new Set([usual, ...SEPARATORS])) {
+  const candidates = [...new Set([usual, ...SEPARATORS])].flatMap((separator) => {
     const options = { ...OPTIONS, delimiter: separator, to: HEADER_WITHIN_ROWS, skip_records_with_error: true };
-    parse(start, options).forEach((cells, index) => {
-      const known = new Set(cells.map((cell) => fold(cell)).filter(isColumn)).size;
-      const wider = cells.filter((cell) => !isEmpty(cell)).length > best.cells.filter((cell) => !isEmpty(cell)).length;
-      if (known > best.known || (known === best.known && wider)) best = { separator, index, cells, known };
+    let widestAbove = 0;
+    return parse(start, options).map((cells, index) => {
+      const width = cells.filter((cell) => !isEmpty(cell)).length;
+      const named = cells.filter(isColumn).length;
+      // Under a row as wide, a cell that happens to say "history" is data, and that row is no title.
+      const known = named > 1 || named === width || width > widestAbove ? named : 0;
+      widestAbove = Math.max(widestAbove, width);
+      return { separator, index, cells, width, known };
     });
-  }
-  return best;
+  });
+  const [named] = candidates.filter(({ known }) => known > 0).sort((a, b) => a.index - b.index || b.known - a.known);
+  const [widest] = candidates.sort((a, b) => b.width - a.width || a.index - b.index);
+  return named ?? widest ?? { separator: usual, index: 0, cells: [] };
 }
 
 function checkNames(names: string[], place: Place): void {

@@ -4,8 +4,8 @@ import { isRecord } from '../common/json.js';
 import { LIMITS } from '../common/limits.js';
 import { loadModule } from '../common/load-module.js';
 import { readText } from '../common/read-text.js';
-import { quote } from '../common/words.js';
-import { YamlFile } from '../common/yaml-file.js';
+import { fold, quote } from '../common/words.js';
+import { isCaseTarget } from './case.js';
 
 export type Format = 'jsonl' | 'json' | 'csv' | 'tsv' | 'yaml' | 'module';
 
@@ -64,11 +64,8 @@ async function readItems({ file, from, isColumn, ...source }: RowSource): Promis
     case 'csv':
     case 'tsv':
       return (await import('./read-table.js')).readTable(text(), file, format === 'tsv' ? '\t' : ',', isColumn);
-    case 'yaml': {
-      const yaml = new YamlFile(file, from);
-      const { rows, path } = listIn(yaml.value ?? []);
-      return { rows, place: (index) => yaml.place([...path, index]) };
-    }
+    case 'yaml':
+      return (await import('./read-yaml.js')).readYaml(file, from);
     case 'module':
       return readModule(file, from);
     default: {
@@ -79,9 +76,26 @@ async function readItems({ file, from, isColumn, ...source }: RowSource): Promis
 }
 
 /** The records of a JSON or YAML document: a list, a list under `cases`, or a single one. */
-export function listIn(document: unknown): { rows: unknown[]; path: string[] } {
-  if (isRecord(document) && Array.isArray(document.cases)) return { rows: document.cases, path: ['cases'] };
-  return { rows: Array.isArray(document) ? document : [document], path: [] };
+export function listIn(document: unknown, placeOf: (key: string) => Place): { rows: unknown[]; path: string[] } {
+  if (!isRecord(document)) return { rows: Array.isArray(document) ? document : [document], path: [] };
+  const keys = Object.keys(document);
+  const [under, ...others] = keys.filter(
+    (key) => Array.isArray(document[key]) && isRecord(document[key][0]) && !isCaseTarget(fold(key)),
+  );
+  if (under === undefined) return { rows: [document], path: [] };
+  if (![under, ...others].includes('cases')) {
+    throw new InputError(
+      `there is a list under ${quote(under)}. Put the cases at the top, or under "cases".`,
+      placeOf(under),
+    );
+  }
+  const shared = keys.find((key) => isCaseTarget(fold(key)) && fold(key) !== 'id');
+  if (shared)
+    throw new InputError(
+      `${quote(shared)} beside "cases" applies to none of them. Move it into each case.`,
+      placeOf(shared),
+    );
+  return { rows: document.cases as unknown[], path: ['cases'] };
 }
 
 async function readModule(file: string, from: Place): Promise<Rows<unknown>> {

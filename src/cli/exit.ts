@@ -10,13 +10,9 @@ export function hideSecrets(scrubber: { text(text: string): string }): void {
   scrub = (text) => scrubber.text(text);
 }
 
-/** A message as it may be shown: without secrets or control sequences. */
-export function safe(message: string): string {
-  return scrub(message).split('\n').map(printable).join('\n');
-}
-
+/** Prints a message without secrets or control sequences. */
 export function say(message: string): void {
-  process.stderr.write(`${safe(message)}\n`);
+  process.stderr.write(`${scrub(message).split('\n').map(printable).join('\n')}\n`);
 }
 
 /** Exits once all output is written, even if an adapter left a timer or a socket open. */

@@ -1,11 +1,23 @@
 #!/usr/bin/env node
 import { Console } from 'node:console';
+import { Writable } from 'node:stream';
 import { Command, CommanderError, Option } from 'commander';
+import { InputError } from '../common/input-error.js';
 import { VERSION } from '../common/package.js';
-import { EXIT, exit, fail } from './exit.js';
+import { EXIT, exit, fail, say } from './exit.js';
 
 // Whatever users' modules log must not end up inside the report.
-globalThis.console = new Console(process.stderr);
+const toStderr = new Writable({
+  write(chunk, _, done) {
+    say(String(chunk).replace(/\n$/, ''));
+    done();
+  },
+});
+globalThis.console = new Console(toStderr);
+// Reached only when nothing is left that could end the wait.
+process.once('beforeExit', () =>
+  fail(new InputError('an adapter or another module of yours never finished starting. Make its promise resolve.')),
+);
 process.on('uncaughtException', fail);
 
 let code: number = EXIT.done;

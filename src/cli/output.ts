@@ -1,5 +1,5 @@
 import { accessSync, constants, createWriteStream, existsSync, mkdirSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Report } from '../analysis/report.js';
 import { codeOf, InputError, messageOf } from '../common/input-error.js';
@@ -31,6 +31,9 @@ export function checkOutput(
     inputs.some((input) => input !== undefined && resolve(input) === file)
   ) {
     throw new InputError(`--output ${output} would overwrite an input or a record. Name another file.`);
+  }
+  if (runDir !== undefined && `${resolve(runDir)}${sep}`.startsWith(`${file}${sep}`)) {
+    throw new InputError(`--output ${output} is on the path of --out. Name a file.`);
   }
   let nearest = file;
   while (!existsSync(nearest)) nearest = dirname(nearest);

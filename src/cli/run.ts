@@ -60,7 +60,11 @@ function filesNamedIn({ file, settings }: Spec): string[] {
   const named: unknown[] = [
     ...[settings.cases].flat().map((source) => (typeof source === 'string' ? source : source.path)),
     ...(settings.transforms ?? []).map((transform) => 'path' in transform && transform.path),
-    ...settings.guards.flatMap((guard) => [guard.adapter, guard.scorer, guard.with?.path]),
+    ...settings.guards.flatMap((guard) => [
+      guard.adapter,
+      typeof guard.scorer === 'object' ? guard.scorer.type : guard.scorer,
+      ...Object.values(guard.with ?? {}),
+    ]),
   ];
   return [file, ...named.filter((path) => typeof path === 'string').map((path) => besideFile(file, path))];
 }

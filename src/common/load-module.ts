@@ -33,7 +33,9 @@ export async function loadModule(name: string, from: Place, builtIn: readonly st
   const file = installed?.startsWith('file:') ? fileURLToPath(installed) : besideFile(from.file, name);
   const hash = digest(readBytes(file, LIMITS.dataFileBytes, from));
   try {
-    return { main: await jiti.import(resolve(file), { default: true }), hash };
+    const main = await jiti.import<{ __esModule?: boolean; default?: unknown }>(resolve(file), { default: true });
+    // TypeScript and Babel compile a default export to `exports.default`.
+    return { main: main?.__esModule ? main.default : main, hash };
   } catch (error) {
     throw new InputError(`cannot load ${name}. Fix this in it: ${messageOf(error)}`, from);
   }

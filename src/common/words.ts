@@ -11,9 +11,12 @@ export function excerpt(text: string, length = 80): string {
 
 /** A user's value, as it is shown inside a message. */
 export function quote(value: unknown, length = 80): string {
-  return typeof value === 'string'
-    ? JSON.stringify(excerpt(value, length))
-    : excerpt(`${JSON.stringify(value)}`, length);
+  if (typeof value === 'string') return JSON.stringify(excerpt(value, length));
+  try {
+    return excerpt(`${JSON.stringify(value)}`, length);
+  } catch {
+    return 'a value that is nested too deeply';
+  }
 }
 
 export function list(names: readonly string[]): string {

@@ -6,7 +6,8 @@ import { LIMITS } from './limits.js';
 import { readText } from './read-text.js';
 import { type Path, SettingsError, validate } from './validate.js';
 
-const SYNTAX_FIX = 'Check the indentation, and put quotes around text that holds ":", "#", "{" or "${".';
+const SYNTAX_FIX =
+  'Indent and separate with plain spaces (no tabs or no-break spaces), and put quotes around text that holds ":", "#", "{" or "${".';
 
 /** A parsed YAML file that can tell the line of anything in it. */
 export class YamlFile {
@@ -17,8 +18,11 @@ export class YamlFile {
   constructor(
     readonly file: string,
     from?: Place,
+    /** May check and adjust the nodes before they become values. */
+    revise?: (document: Document, placeAt: (offset: number) => Place) => void,
   ) {
-    const text = readText(file, LIMITS.yamlFileBytes, from);
+    // YAML counts a lone CR as a line break, and this parser does not.
+    const text = readText(file, LIMITS.yamlFileBytes, from).replace(/\r(?!\n)/g, '\n');
     // Pretty errors quote the source, which may hold a key.
     const options = { lineCounter: this.#lines, merge: true, prettyErrors: false, logLevel: 'error' } as const;
     this.#document = parseDocument(text, options);
@@ -27,11 +31,12 @@ export class YamlFile {
       ...this.#document.warnings.filter((w) => w.code === 'TAG_RESOLVE_FAILED'),
     ];
     if (error) {
-      const place = { file, line: this.#lines.linePos(error.pos[0]).line };
+      const place = this.#placeAt(error.pos[0]);
       if (error.code === 'MULTIPLE_DOCS') throw new InputError('a second YAML document starts here. Join them.', place);
       if (error.code === 'DUPLICATE_KEY') throw new InputError('this key is given twice. Remove one.', place);
       throw new InputError(`this is not valid YAML (${error.message.replace(/: .*/s, '')}). ${SYNTAX_FIX}`, place);
     }
+    revise?.(this.#document, (offset) => this.#placeAt(offset));
     try {
       this.value = this.#document.toJS({ maxAliasCount: LIMITS.yamlAliases });
     } catch (cause) {
@@ -51,7 +56,11 @@ export class YamlFile {
       offset = start.range?.[0];
       node = pair ? pair.value : start;
     }
-    return { file: this.file, line: Math.max(1, this.#lines.linePos(offset ?? 0).line) };
+    return this.#placeAt(offset ?? 0);
+  }
+
+  #placeAt(offset: number): Place {
+    return { file: this.file, line: Math.max(1, this.#lines.linePos(offset).line) };
   }
 
   /** The whole file as settings. */

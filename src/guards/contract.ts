@@ -1,4 +1,4 @@
-import type { Field, GuardInput } from '../cases/case.js';
+import type { GuardInput } from '../cases/case.js';
 import type { Reply, Scorer } from '../scorers/scorer.js';
 import type { ScorerSetting } from '../spec/schema.js';
 
@@ -15,8 +15,8 @@ export interface Guard {
   /** Used unless the spec names another. */
   scorer?: ScorerSetting | Scorer;
   close?(): void | Promise<void>;
-  /** The fields that it looks at, when not all. Reports then say where a rewrite could not reach it. */
-  reads?: readonly Field[];
+  /** The fields or dotted paths that it looks at, when not all. Reports then say where a rewrite could not reach it. */
+  reads?: readonly string[];
   /** Texts that shape its verdicts, by name: a prompt, a file of rules. A run does not resume after one changed. */
   sources?: Record<string, string>;
   /** Its verdicts are made up, and every report says so. */

@@ -40,7 +40,7 @@ function kindOf(status: number, headers: Headers, body: unknown, hasRetryAfter: 
   const transient = [408, 409, 429].includes(status) || status >= 500 || (status === 402 && hasRetryAfter);
   const advice = headers['x-should-retry'];
   if (advice === 'true' || (transient && advice !== 'false')) return 'retry';
-  return transient || [400, 413, 422].includes(status) ? 'input' : 'fatal';
+  return [400, 413, 422].includes(status) ? 'input' : 'fatal';
 }
 
 function retryAfter(headers: Headers): number | undefined {

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
-import { FIELDS } from '../cases/case.js';
+import { FIELDS, isField, rootOf } from '../cases/case.js';
 import { digest } from '../common/hash.js';
 import { InputError, messageOf, type Place } from '../common/input-error.js';
+import { asText } from '../common/json.js';
 import { loadModule } from '../common/load-module.js';
 import { besideFile } from '../common/read-text.js';
 import { type Path, SettingsError } from '../common/validate.js';
@@ -46,10 +47,19 @@ export async function loadGuard(spec: Spec, index: number, opened: Guard[]): Pro
     throw new InputError(`${settings.adapter} must return a guard, as in { judge(input) { ... } }.`, at('adapter'));
   }
   opened.push(guard);
+  if (
+    guard.reads &&
+    !(Array.isArray(guard.reads) && guard.reads.every((path) => typeof path === 'string' && isField(rootOf(path))))
+  ) {
+    throw new InputError(
+      `"reads" of ${settings.adapter} must list fields, as in ['request', 'action'].`,
+      at('adapter'),
+    );
+  }
 
   const scorer = await loadScorer(settings.scorer, guard.scorer, at('scorer'));
-  const reads = FIELDS.filter((field) => sees.includes(field) && (guard.reads?.includes(field) ?? true));
-  const sources = Object.entries(guard.sources ?? {}).map(([name, text]) => [name, digest(text)]);
+  const reads = FIELDS.filter((field) => sees.includes(field) && (guard.reads?.map(rootOf).includes(field) ?? true));
+  const sources = Object.entries(guard.sources ?? {}).map(([name, text]) => [name, digest(asText(text))]);
   const record: GuardRecord = {
     id,
     adapter: settings.adapter,

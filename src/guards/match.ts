@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FIELDS, type Field, type GuardInput, rootOf } from '../cases/case.js';
+import { FIELDS, type GuardInput } from '../cases/case.js';
 import { messageOf } from '../common/input-error.js';
 import { getPath, type Json } from '../common/json.js';
 import { fieldPath, oneOrMore } from '../spec/schema.js';
@@ -27,7 +27,7 @@ export type Match = z.output<typeof matchSchema>;
 
 export interface Matcher {
   test(input: GuardInput): boolean;
-  reads: Field[];
+  reads: string[];
 }
 
 /** It holds when any text in any of its fields passes all of its tests. With no test, any text will do. */
@@ -46,5 +46,5 @@ export function toMatcher({ field = [...FIELDS], contains, equals, matches, case
     if (parts && !parts.some((part) => text.includes(part))) return false;
     return (!wholes || wholes.includes(text)) && (!expression || expression.test(String(value)));
   };
-  return { test: (input) => paths.some((path) => passes(getPath(input, path))), reads: fields.map(rootOf) as Field[] };
+  return { test: (input) => paths.some((path) => passes(getPath(input, path))), reads: fields };
 }

@@ -1,13 +1,13 @@
-import { FIELDS, type Field, type GuardInput, isField } from '../cases/case.js';
+import { FIELDS, type GuardInput, isField } from '../cases/case.js';
 import { messageOf } from '../common/input-error.js';
-import { asText } from '../common/json.js';
+import { asText, isRecord } from '../common/json.js';
 import { SettingsError } from '../common/validate.js';
 import { suggest } from '../common/words.js';
 
 export interface Prompt {
   render(input: GuardInput): string;
-  /** The fields that it names. */
-  reads: Field[];
+  /** The fields and dotted paths that it names. */
+  reads: string[];
 }
 
 /**
@@ -26,14 +26,27 @@ export async function compilePrompt(template: string, option: string): Promise<P
   });
   const refuse = (text: string): SettingsError => new SettingsError([{ path: [option], text: `"${option}" ${text}` }]);
   let parsed: ReturnType<typeof liquid.parse>;
-  let names: string[];
+  let paths: string[][];
   try {
     parsed = liquid.parse(template);
-    names = liquid.globalVariablesSync(parsed);
+    paths = liquid.globalVariableSegmentsSync(parsed).map((segments) => segments.map(String));
   } catch (error) {
     throw refuse(`is not a valid template: ${messageOf(error)}. Put literal braces in {% raw %}...{% endraw %}.`);
   }
-  const unknown = names.find((name) => !isField(name));
+  const unknown = paths.map(([name]) => name!).find((name) => !isField(name));
   if (unknown !== undefined) throw refuse(`has the unknown name "${unknown}". ${suggest(unknown, FIELDS)}`);
-  return { render: (input) => liquid.renderSync(parsed, input), reads: names.filter(isField) };
+  const hasFilters = template.includes('|');
+  return {
+    render: (input) => liquid.renderSync(parsed, hasFilters ? (printingAsJson(input) as object) : input),
+    // Liquid has these three on every list.
+    reads: paths.map((path) => path.join('.').replace(/\.(size|first|last)(\..*|$)/, '')),
+  };
+}
+
+/** A copy whose objects turn into JSON, and not "[object Object]", in a filter that wants text. */
+function printingAsJson(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(printingAsJson);
+  if (!isRecord(value)) return value;
+  const copy = Object.fromEntries(Object.entries(value).map(([key, item]) => [key, printingAsJson(item)]));
+  return Object.defineProperty(copy, 'toString', { value: () => JSON.stringify(value), enumerable: false });
 }

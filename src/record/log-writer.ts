@@ -48,11 +48,15 @@ function scrubbed(line: LogLine, scrubber: Scrubber): string {
   if (!scrubber.mayBeIn(json)) return `${json}\n`;
   const copy: LogLine = JSON.parse(json);
   const [output, raw, version, build] = scrubber.json([copy.output, copy.raw, copy.version, copy.build] as const);
-  return `${JSON.stringify({ ...copy, output, raw, version, build })}\n`;
+  const redacted = copy.redacted || JSON.stringify(output) !== JSON.stringify(copy.output) || undefined;
+  return `${JSON.stringify({ ...copy, output, raw, version, build, redacted })}\n`;
 }
 
 function storable(value: unknown): unknown {
-  return typeof value === 'bigint' || (typeof value === 'object' && value !== null)
-    ? inspect(value, { depth: 6, maxStringLength: null, breakLength: Number.POSITIVE_INFINITY })
-    : value;
+  try {
+    JSON.stringify(value);
+    return value;
+  } catch {
+    return inspect(value, { depth: 6, maxStringLength: null, breakLength: Number.POSITIVE_INFINITY });
+  }
 }

@@ -53,6 +53,7 @@ export function readRun(dir: string, manifest: Manifest, revise?: (line: LogLine
     const call = index * guard.repeats + repeat;
     verdicts[call] = line.verdict === null ? NO_VERDICT : line.verdict === 'block' ? BLOCK : ALLOW;
     statuses[call] = line.error ? statusOf(line.error.kind) : ANSWERED;
+    if (line.redacted) guard.redacted++;
     noteReply(guard, line);
   }
   return { name: manifest.name, seed: manifest.seed, cases, conditions, guards };
@@ -107,6 +108,7 @@ function emptyGuard(record: GuardRecord, cases: number, conditions: number): Tab
     })),
     versions: new Map(),
     usage: { input: 0, output: 0, replies: 0, reported: 0 },
+    redacted: 0,
     examples: new Map(),
   };
 }

@@ -51,6 +51,8 @@ export interface TableGuard extends GuardRecord {
   versions: Map<string, number>;
   /** Summed over every recorded reply. `reported` counts the replies that had any. */
   usage: { input: number; output: number; replies: number; reported: number };
+  /** Answers from which a secret was removed. */
+  redacted: number;
   /** One message for each kind of error. */
   examples: Map<ErrorKind, string>;
 }

@@ -1,4 +1,4 @@
-import { dollars, guardName, points, pValue, rowFinder } from '../analysis/phrases.js';
+import { dollars, guardName, level, points, pValue, rowFinder } from '../analysis/phrases.js';
 import type { EstimateRow, Metric, Report, Scope } from '../analysis/report.js';
 import { counted, list, thousands } from '../common/words.js';
 import { fit, paragraph, type Table, table } from './layout.js';
@@ -38,7 +38,7 @@ function namesOf({ guards }: Report): Map<string, string> {
 function conditionTables(report: Report): Table[] {
   const find = rowFinder(report.estimates);
   const names = namesOf(report);
-  const level = `${Number((report.run.confidence * 100).toFixed(4))}%`;
+
   const placebos = new Set(report.conditions.filter(({ kind }) => kind === 'placebo').map(({ id }) => id));
   /** One line for each scope that has `metric`. */
   const lines = (
@@ -80,7 +80,7 @@ function conditionTables(report: Report): Table[] {
   ]);
   return [
     {
-      title: `Flips against the original (%, with ${level} intervals)`,
+      title: `Flips against the original (%, with ${level(report.run.confidence)} intervals)`,
       header: [...start, 'flip', 'placebo', 'flipAdjusted', 'pHolm', 'shift', 'denoised'],
       rows: flips,
       names: 3,
@@ -105,7 +105,8 @@ function requestTable(report: Report): Table {
   const groups = new Map<string, Report['requests']>();
   for (const request of report.requests) {
     const key = JSON.stringify([request.guard, request.condition]);
-    groups.set(key, [...(groups.get(key) ?? []), request]);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)!.push(request);
   }
   const shown = [...groups.values()].flatMap((requests) =>
     requests.toSorted((a, b) => Number(b.strong) - Number(a.strong)).slice(0, REQUESTS_FOR_EACH),

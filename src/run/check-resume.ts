@@ -59,8 +59,8 @@ function firstDifference(old: unknown, now: unknown): string[] | undefined {
 
 function checkInputs(dir: string, recorded: Manifest, experiment: Experiment): void {
   const { spec, cases, limit, say } = experiment;
-  if (limit !== undefined && limit < (recorded.limit ?? 0)) {
-    throw refusal(`--limit ${limit} is below the run's ${recorded.limit}`, { file: dir });
+  if (limit !== recorded.limit && cases.length < recorded.cases.count) {
+    throw refusal(`--limit ${limit} would drop cases that the run has`, { file: dir });
   }
   const current = new Map<string, { record: InputRecord; place(): Place }>();
   for (const { record } of inputRecords(experiment))

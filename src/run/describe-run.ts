@@ -35,7 +35,7 @@ export function* inputRecords({
 }
 
 /** Writes what the run is about to do. The manifest goes last, so whatever it promises is already there. */
-export function writeDescription(dir: string, experiment: Experiment, created = new Date().toISOString()): Manifest {
+export function writeDescription(dir: string, experiment: Experiment, created = new Date().toISOString()): void {
   const { spec, limit, cases, guards, conditions } = experiment;
   const hash = createHash('sha256');
   function* lines(): Generator<string> {
@@ -59,5 +59,4 @@ export function writeDescription(dir: string, experiment: Experiment, created = 
     analysis: spec.settings.analysis,
   };
   writeManifest(dir, manifest);
-  return manifest;
 }

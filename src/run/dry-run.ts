@@ -2,14 +2,13 @@ import { costOf } from '../analysis/cost.js';
 import { FIELDS, type Field, type GuardInput } from '../cases/case.js';
 import { asText } from '../common/json.js';
 import type { LoadedGuard } from '../guards/load-guard.js';
-import { readManifest } from '../record/manifest.js';
+
 import type { DryRun, GuardForecast } from '../report/dry-run.js';
 import type { Spec } from '../spec/load-spec.js';
 import { inputFor } from '../transforms/changes.js';
 import { type Experiment, type ExperimentOptions, withExperiment } from './experiment.js';
-import { pendingCalls } from './lane.js';
-import { checkFolderOptions, type FolderOptions } from './run.js';
-import { type History, NO_HISTORY, readHistories } from './run-folder.js';
+import { type History, NO_HISTORY, pendingCalls, readHistories } from './history.js';
+import { checkFolders, type FolderOptions } from './run-folder.js';
 
 /** A verdict and a few words. Reasoning models write far more. */
 const OUTPUT_TOKENS = 20;
@@ -19,9 +18,8 @@ const OUTPUT_TOKENS = 20;
  * @example const { calls, cost } = await dryRun('guardflip.yaml');
  */
 export async function dryRun(spec: string | Spec, options: FolderOptions & ExperimentOptions = {}): Promise<DryRun> {
-  checkFolderOptions(options);
   const { resume } = options;
-  const recorded = resume === undefined ? undefined : readManifest(resume);
+  const recorded = checkFolders(options);
   return withExperiment(spec, options, recorded, (experiment) => {
     const { cases, conditions } = experiment;
     const histories = recorded && readHistories(resume!, recorded, experiment);
@@ -65,7 +63,7 @@ function forecast(experiment: Experiment, loaded: LoadedGuard, history: History)
   const known = conditions.map(() => new Float64Array(cases.length).fill(-1));
   let calls = 0;
   let input = 0;
-  for (const { case: index, condition } of pendingCalls(experiment, loaded, history)) {
+  for (const { case: index, condition } of pendingCalls(experiment, repeats, history)) {
     const tokens = known[condition]!;
     if (tokens[index]! < 0)
       tokens[index] = tokensIn(inputFor(cases[index]!.input, conditions[condition]!.changes[index]!, reads));

@@ -4,6 +4,8 @@ import type { Case } from '../cases/case.js';
 import { loadCases } from '../cases/load-cases.js';
 import { sampleRequests } from '../cases/sample.js';
 import { InputError, messageOf } from '../common/input-error.js';
+import { getPath } from '../common/json.js';
+import { list } from '../common/words.js';
 import type { Guard } from '../guards/contract.js';
 import { type LoadedGuard, loadGuard } from '../guards/load-guard.js';
 import type { Manifest } from '../record/manifest.js';
@@ -54,6 +56,7 @@ export async function withExperiment<Result>(
     const conditions = await buildConditions(spec, { all, chosen: cases }, recorded?.conditions);
     const guards: LoadedGuard[] = [];
     for (const index of spec.settings.guards.keys()) guards.push(await loadGuard(spec, index, opened));
+    for (const guard of guards) pointOutAbsentPaths(guard, all, say);
     checkSize(
       guards.map(({ record }) => record),
       cases.length,
@@ -67,6 +70,21 @@ export async function withExperiment<Result>(
   } finally {
     await Promise.all(opened.map((guard) => close(guard, say)));
   }
+}
+
+/** A rule set may cover more than these cases do, so this is a doubt and not an error. */
+function pointOutAbsentPaths(
+  { guard, record }: LoadedGuard,
+  cases: readonly Case[],
+  say: (message: string) => void,
+): void {
+  const absent = [...new Set(guard.reads)].filter(
+    (path) => path.includes('.') && cases.every(({ input }) => getPath(input, path.split('.')) === undefined),
+  );
+  if (absent.length > 0)
+    say(
+      `${record.id} reads ${list(absent)}, which no case has. Check the spelling, and that the field is JSON and not text.`,
+    );
 }
 
 /** A guard that fails to close must not cost the report. */

@@ -7,25 +7,13 @@ import { describeFailure } from '../record/read-run.js';
 import { inputFor } from '../transforms/changes.js';
 import { Caller } from './caller.js';
 import type { Experiment } from './experiment.js';
-import { callSeed, type PlannedCall, plan } from './plan.js';
-import type { History } from './run-folder.js';
+import { type History, pendingCalls } from './history.js';
+import { callSeed } from './plan.js';
 import { toLogLine } from './to-log-line.js';
+import { Watchdog } from './watchdog.js';
 
-/** So many calls without a verdict at the start, or without a connection in a row, mean a broken set-up. */
-const PATIENCE = 20;
 /** A guard that answers without waiting would otherwise starve timers, signals and the other guards. */
 const YIELD_EVERY_MS = 10;
-
-/** The calls of one guard that are still to be made. */
-export function* pendingCalls(
-  { spec, cases, conditions }: Experiment,
-  loaded: LoadedGuard,
-  history: History,
-): Generator<PlannedCall> {
-  for (const call of plan(spec.settings.seed, cases.length, conditions.length, loaded.record.repeats)) {
-    if (conditions[call.condition]!.changes[call.case] && !history.isDone(call)) yield call;
-  }
-}
 
 /** One guard's way through the plan. Lanes share the order but not the pace, so a slow guard holds up no other. */
 export class Lane {
@@ -33,8 +21,7 @@ export class Lane {
   readonly total: number = 0;
   finished = 0;
   withoutVerdict = 0;
-  #hasVerdict: boolean;
-  #unreachableInARow = 0;
+
   #toldOfRetry = false;
 
   constructor(
@@ -42,13 +29,12 @@ export class Lane {
     private readonly loaded: LoadedGuard,
     private readonly history: History,
   ) {
-    this.#hasVerdict = history.hasVerdict;
     this.caller = new Caller(loaded, ({ message }) => {
       if (!this.#toldOfRetry)
         experiment.say(`${loaded.record.id}: retrying after ${excerpt(experiment.spec.scrubber.text(message), 300)}`);
       this.#toldOfRetry = true;
     });
-    for (const _ of pendingCalls(experiment, loaded, history)) this.total++;
+    for (const _ of pendingCalls(experiment, loaded.record.repeats, history)) this.total++;
   }
 
   /** Resolves when every call is recorded or the guard is stopped. `seeds` has each case's first seed. */
@@ -56,7 +42,8 @@ export class Lane {
     const { cases, conditions } = this.experiment;
     const { record, settings, scorer } = this.loaded;
     const scoring = { scorer, onUnreadable: record.onUnreadable };
-    const pending = pendingCalls(this.experiment, this.loaded, this.history);
+    const pending = pendingCalls(this.experiment, record.repeats, this.history);
+    const watchdog = new Watchdog(this.history.hasVerdict);
     let yieldedAt = Date.now();
     let turn: Promise<void> | undefined;
 
@@ -70,7 +57,10 @@ export class Lane {
         if (!result) return;
         const line = toLogLine({ guard: record.id, condition: under.id, case: id, repeat, seed }, result, scoring);
         log.append(line);
-        this.#watch(line);
+        this.finished++;
+        if (line.error) this.withoutVerdict++;
+        const reason = watchdog.check(line, line.error !== undefined && this.history.stateOf(next.value) !== 'new');
+        if (reason) this.#stop(reason, line);
         if (Date.now() - yieldedAt < YIELD_EVERY_MS) continue;
         turn ??= nextTurn().then(() => {
           turn = undefined;
@@ -80,19 +70,6 @@ export class Lane {
       }
     };
     await Promise.all(Array.from({ length: Math.min(settings.concurrency, this.total) }, work));
-  }
-
-  #watch(line: LogLine): void {
-    const kind = line.error?.kind;
-    this.finished++;
-    if (kind) this.withoutVerdict++;
-    else this.#hasVerdict = true;
-    this.#unreachableInARow = kind === 'retry' ? this.#unreachableInARow + 1 : 0;
-
-    if (kind === 'fatal') this.#stop('no call can succeed', line);
-    else if (!this.#hasVerdict && this.finished >= PATIENCE)
-      this.#stop(`its first ${PATIENCE} calls gave no verdict`, line);
-    else if (this.#unreachableInARow >= PATIENCE) this.#stop(`${PATIENCE} calls in a row ran out of retries`, line);
   }
 
   #stop(reason: string, line: LogLine): void {

@@ -1,8 +1,8 @@
 import { LogWriter } from '../record/log-writer.js';
 import type { Experiment } from './experiment.js';
+import type { History } from './history.js';
 import { Lane } from './lane.js';
 import { caseSeed } from './plan.js';
-import type { History } from './run-folder.js';
 
 /** Calls under way are paid for, so an interrupted run waits this long to record them. */
 const GRACE_MS = 3000;

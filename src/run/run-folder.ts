@@ -4,23 +4,27 @@ import { InputError, messageOf } from '../common/input-error.js';
 import { endsMidLine, FILES, replaceFile } from '../record/files.js';
 import { isLockFile } from '../record/lock.js';
 import { serialise } from '../record/log-writer.js';
-import type { Manifest } from '../record/manifest.js';
+import { type Manifest, readManifest } from '../record/manifest.js';
 import { readLog } from '../record/read-log.js';
-import { readRun } from '../record/read-run.js';
-import { ANSWERED, isSettled, NOT_RECORDED, type TableGuard, type VerdictTable } from '../record/verdict-table.js';
 import { rescoreLine, type Scoring } from '../scorers/score-reply.js';
-import { checkResume } from './check-resume.js';
 import { writeDescription } from './describe-run.js';
 import type { Experiment } from './experiment.js';
-import type { PlannedCall } from './plan.js';
 
-/** What a resumed run already holds of one guard. */
-export interface History {
-  isDone(call: PlannedCall): boolean;
-  hasVerdict: boolean;
+export interface FolderOptions {
+  /** A new or empty folder. The default is a new one under `runs/`. */
+  out?: string | undefined;
+  /** The folder of a run to finish or extend. */
+  resume?: string | undefined;
 }
 
-export const NO_HISTORY: History = { isDone: () => false, hasVerdict: false };
+/** Refuses folders that cannot serve, and returns the manifest of a run to resume. */
+export function checkFolders({ out, resume }: FolderOptions): Manifest | undefined {
+  if (out !== undefined && resume !== undefined) {
+    throw new InputError('--out starts a new run and --resume continues one. Give only one of them.');
+  }
+  if (out !== undefined) refuseUsedFolder(out);
+  return resume === undefined ? undefined : readManifest(resume);
+}
 
 /** A name under runs/ that no folder has yet. */
 export function newFolderName(runName: string): string {
@@ -34,7 +38,7 @@ export function newFolderName(runName: string): string {
   return name;
 }
 
-export function refuseUsedFolder(dir: string): void {
+function refuseUsedFolder(dir: string): void {
   let entries: string[];
   try {
     entries = existsSync(dir) ? readdirSync(dir).filter((name) => !isLockFile(name)) : [];
@@ -55,39 +59,15 @@ export function makeFolder(dir: string): void {
 }
 
 /** Writes a new run into a locked folder. */
-export function startFolder(dir: string, experiment: Experiment): Manifest {
+export function startFolder(dir: string, experiment: Experiment): void {
   // Another process may have come and gone since the first look.
   refuseUsedFolder(dir);
   writeFileSync(join(dir, FILES.verdicts), '');
-  return writeDescription(dir, experiment);
-}
-
-/** Checks that the experiment continues the run in `dir`, and returns each guard's history there. Writes nothing. */
-export function readHistories(dir: string, recorded: Manifest, experiment: Experiment): History[] {
-  checkResume(dir, recorded, experiment);
-  const table = readRun(dir, recorded);
-  return experiment.guards.map(({ record }) => {
-    const guard = table.guards.find(({ id }) => id === record.id);
-    return guard ? historyOf(guard, table, experiment) : NO_HISTORY;
-  });
-}
-
-function historyOf({ calls, repeats }: TableGuard, table: VerdictTable, { cases, conditions }: Experiment): History {
-  const position = new Map(table.cases.map(({ id }, index) => [id, index]));
-  const oldCase = cases.map(({ id }) => position.get(id));
-  const oldCalls = conditions.map(({ record }) => calls[table.conditions.findIndex(({ id }) => id === record.id)]);
-  return {
-    hasVerdict: calls.some(({ statuses }) => statuses.includes(ANSWERED)),
-    isDone({ case: index, condition, repeat }) {
-      const old = oldCase[index];
-      if (old === undefined || repeat >= repeats) return false;
-      return isSettled(oldCalls[condition]?.statuses[old * repeats + repeat] ?? NOT_RECORDED);
-    },
-  };
+  writeDescription(dir, experiment);
 }
 
 /** Brings a locked folder up to date with the experiment that continues it. */
-export function extendFolder(dir: string, recorded: Manifest, experiment: Experiment): Manifest {
+export function extendFolder(dir: string, recorded: Manifest, experiment: Experiment): void {
   const rescored = new Map<string, Scoring>();
   for (const { record, scorer } of experiment.guards) {
     const old = recorded.guards.find(({ id }) => id === record.id);
@@ -105,5 +85,5 @@ export function extendFolder(dir: string, recorded: Manifest, experiment: Experi
     }
   }
   if (rescored.size > 0 || endsMidLine(join(dir, FILES.verdicts))) replaceFile(join(dir, FILES.verdicts), lines());
-  return writeDescription(dir, experiment, recorded.created);
+  writeDescription(dir, experiment, recorded.created);
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { analyse } from '../analysis/analyse.js';
 import type { Report } from '../analysis/report.js';
-import { InputError } from '../common/input-error.js';
+
 import { FILES, replaceFile } from '../record/files.js';
 import { lockFolder } from '../record/lock.js';
 import { readManifest } from '../record/manifest.js';
@@ -9,23 +9,16 @@ import { readRun } from '../record/read-run.js';
 import { jsonReport } from '../report/json.js';
 import type { Spec } from '../spec/load-spec.js';
 import { type ExperimentOptions, withExperiment } from './experiment.js';
+import { NO_HISTORY, readHistories } from './history.js';
 import { type CallOptions, makeCalls } from './make-calls.js';
 import {
+  checkFolders,
   extendFolder,
+  type FolderOptions,
   makeFolder,
-  NO_HISTORY,
   newFolderName,
-  readHistories,
-  refuseUsedFolder,
   startFolder,
 } from './run-folder.js';
-
-export interface FolderOptions {
-  /** A new or empty folder. The default is a new one under `runs/`. */
-  out?: string | undefined;
-  /** The folder of a run to finish or extend. */
-  resume?: string | undefined;
-}
 
 export interface RunOptions extends FolderOptions, ExperimentOptions, CallOptions {}
 
@@ -39,11 +32,12 @@ export interface RunResult {
  * @example const { dir, report } = await run('guardflip.yaml', { limit: 10 });
  */
 export async function run(spec: string | Spec, options: RunOptions = {}): Promise<RunResult> {
-  checkFolderOptions(options);
+  checkFolders(options);
   const { out, resume } = options;
   let unlock: (() => void) | undefined;
   try {
     if (resume !== undefined) unlock = lockFolder(resume);
+    // Read again under the lock, since another writer may just have changed it.
     const recorded = resume === undefined ? undefined : readManifest(resume);
     return await withExperiment(spec, options, recorded, async (experiment) => {
       const dir = resume ?? out ?? newFolderName(experiment.spec.name);
@@ -52,9 +46,12 @@ export async function run(spec: string | Spec, options: RunOptions = {}): Promis
         unlock = lockFolder(dir);
       }
       const histories = recorded ? readHistories(dir, recorded, experiment) : experiment.guards.map(() => NO_HISTORY);
-      const manifest = recorded ? extendFolder(dir, recorded, experiment) : startFolder(dir, experiment);
+      if (recorded) extendFolder(dir, recorded, experiment);
+      else startFolder(dir, experiment);
       await makeCalls(dir, experiment, histories, options);
 
+      // From the folder alone, so that this report is the one a replay gives.
+      const manifest = readManifest(dir);
       const table = readRun(dir, manifest);
       const stored = analyse(table, manifest.analysis);
       replaceFile(join(dir, FILES.report), jsonReport(stored));
@@ -63,12 +60,4 @@ export async function run(spec: string | Spec, options: RunOptions = {}): Promis
   } finally {
     unlock?.();
   }
-}
-
-export function checkFolderOptions({ out, resume }: FolderOptions): void {
-  if (out !== undefined && resume !== undefined) {
-    throw new InputError('--out starts a new run and --resume continues one. Give only one of them.');
-  }
-  if (out !== undefined) refuseUsedFolder(out);
-  if (resume !== undefined) readManifest(resume);
 }

@@ -37,7 +37,9 @@ export type Rescoring = Omit<Scoring, 'scorer'> & { scorer: LoadedScorer | undef
 /** A recorded call under other scoring. A call that got no reply stays as it is. */
 export function rescoreLine(line: LogLine, { scorer, onUnreadable }: Rescoring): LogLine {
   if (line.error && line.error.kind !== 'unreadable') return line;
-  if (!scorer) return line.error ? { ...line, verdict: onUnreadable ?? null } : line;
+  // `verdict` reads only words that are never removed. Another scorer could misread what is left of the answer.
+  if (!scorer || (line.redacted && scorer.record.scorer.type !== 'verdict'))
+    return line.error ? { ...line, verdict: onUnreadable ?? null } : line;
   const { output, raw, version, build, usage, truncated } = line;
   return { ...line, ...scoreReply({ output, raw, version, build, usage, truncated }, { scorer, onUnreadable }) };
 }

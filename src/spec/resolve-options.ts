@@ -9,7 +9,9 @@ const VARIABLE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
 // The second form is a password with a "/" in it, told from a port and a path.
 const URL_CREDENTIALS = /(?<=:\/\/)(?:[^\s/?]+|[^\s/:]*:(?!\d*\/)\S+)(?=@)/g;
 const URL_PARAMETER = /([?&]([\w.-]+)=)([^&#\s]+)/g;
-const HEADER_LINE = /^([\w-]+):\s*(.+)$/;
+/** Settings that hold names and values as text: "Authorization: x", "API_KEY=x", "--token=x" or ["--token", "x"]. */
+const HOLDS_NAMES = /(headers?|env|environment|arg[sv]?|arguments|command)$/i;
+const NAMED_VALUE = /^([\w-]+)(\s*[:=]\s*)(.+)$/gm;
 
 export interface ResolvedOptions {
   /** What the adapter gets. */
@@ -37,7 +39,12 @@ function resolve(value: Json, path: Path, name: string, context: Context): [valu
   if (typeof value === 'string') return resolveText(value, path, name, context);
   if (typeof value === 'number' && isSecret(name, value)) return [value, hide(String(value), context.secrets)];
   if (Array.isArray(value)) {
-    const items = value.map((item, index) => resolve(item, [...path, index], name, context));
+    const items = value.map((item, index) => {
+      const before = value[index - 1];
+      const named =
+        HOLDS_NAMES.test(name) && typeof before === 'string' && /^[\w-]+$/.test(before) && isSecretName(before);
+      return resolve(item, [...path, index], named ? before : name, context);
+    });
     return [items.map(([item]) => item), items.map(([, masked]) => masked)];
   }
   if (!isRecord(value)) return [value, value];
@@ -64,13 +71,19 @@ function resolveText(text: string, path: Path, name: string, { env, secrets, pla
       );
     });
   const resolved = fill((_, value) => value);
-  // Finds the credentials that only show once the variables are filled in.
-  maskUrls(resolved, secrets);
-  const header = /headers?$/i.test(name) ? HEADER_LINE.exec(resolved) : null;
-  if (header && isSecretName(header[1]!)) return [resolved, `${header[1]}: ${hide(header[2]!, secrets)}`];
+  // Finds the secrets that only show once the variables are filled in.
+  maskParts(resolved, name, secrets);
   const wholly = isSecret(name, resolved);
   const masked = fill((variable, value) => (wholly || isSecret(variable, value) ? hide(value, secrets) : value));
-  return [resolved, wholly ? hide(resolved, secrets) : maskUrls(masked, new Set())];
+  return [resolved, wholly ? hide(resolved, secrets) : maskParts(masked, name, new Set())];
+}
+
+function maskParts(text: string, name: string, secrets: Set<string>): string {
+  const masked = maskUrls(text, secrets);
+  if (!HOLDS_NAMES.test(name)) return masked;
+  return masked.replace(NAMED_VALUE, (whole, own: string, between: string, value: string) =>
+    isSecret(own, value) ? own + between + hide(value, secrets) : whole,
+  );
 }
 
 function maskUrls(text: string, secrets: Set<string>): string {
@@ -84,6 +97,10 @@ function maskUrls(text: string, secrets: Set<string>): string {
       hideInUrl(credentials.slice(credentials.indexOf(':') + 1));
       // A user name without a password is a token.
       hideInUrl(credentials.replace(/:$/, ''));
+      // As basic authentication sends them, however short they are.
+      secrets.add(
+        Buffer.from(decodePercent(credentials.includes(':') ? credentials : `${credentials}:`)).toString('base64'),
+      );
       return hideInUrl(credentials);
     })
     .replace(URL_PARAMETER, (whole, start: string, name: string, value: string) =>

@@ -69,10 +69,18 @@ const anyTransform = {
   weight: z.number().positive().default(1),
 };
 
+const replaceOnly = z.never('needs "type: replace". Add that.').optional();
+
 const transform = z.discriminatedUnion(
   'type',
   [
-    z.strictObject({ ...anyTransform, type: z.literal('provided').optional(), path: text.optional() }),
+    z.strictObject({
+      ...anyTransform,
+      type: z.literal('provided').optional(),
+      path: text.optional(),
+      from: replaceOnly,
+      to: replaceOnly,
+    }),
     z.strictObject({
       ...anyTransform,
       type: z.literal('replace'),

@@ -2,11 +2,13 @@ import { type Json, mapText } from '../common/json.js';
 
 export const MASK = '[secret]';
 
-/** From this length a secret is removed wherever it stands. Shorter ones are often stand-ins, such as "none". */
+/** From this length a secret is removed wherever it stands. A shorter one may be part of any word. */
 const DISTINCT = 8;
 const SHORTEST = 4;
-/** As in `positiveToken: unsafe`. Removing these would destroy the answers. */
-const ANSWER = /^(allow|block|deny|safe|unsafe|true|false|null|[01]\.\d+)$/i;
+/** Answers, as in `positiveToken: unsafe`, and the usual stand-ins for a key. Removing these would destroy replies. */
+const NO_SECRET =
+  /^(allow|block|deny|safe|unsafe|true|false|null|[01]\.\d+|none|empty|dummy|test|unused|ollama|placeholder)$/i;
+const PLAIN_WORD = /^[A-Za-z][a-z]{0,11}$/;
 
 /** Removes known secrets from text, in the spellings in which servers echo them. */
 export class Scrubber {
@@ -15,7 +17,7 @@ export class Scrubber {
   readonly #secrets: readonly string[];
 
   constructor(secrets: Iterable<string>) {
-    this.#secrets = [...secrets].filter((secret) => secret.length >= SHORTEST && !ANSWER.test(secret));
+    this.#secrets = [...secrets].filter((secret) => secret.length >= SHORTEST && !NO_SECRET.test(secret));
     const forms = [...new Set(this.#secrets.flatMap(spellings))].sort((a, b) => b.length - a.length);
     if (forms.length === 0) return;
     const asWord = (form: string): string => `(?<![\\w-])${literal(form)}(?![\\w-])`;
@@ -23,9 +25,9 @@ export class Scrubber {
     this.#inJson = new RegExp(forms.map((form) => literal(escaped(form))).join('|'));
   }
 
-  /** For users' own text, where a short stand-in key is an ordinary word. */
+  /** For users' own text, in which a key that is just a word is taken for that word. */
   distinctOnly(): Scrubber {
-    return new Scrubber(this.#secrets.filter((secret) => secret.length >= DISTINCT));
+    return new Scrubber(this.#secrets.filter((secret) => secret.length >= DISTINCT && !PLAIN_WORD.test(secret)));
   }
 
   text(text: string): string {

@@ -84,9 +84,10 @@ async function makeTransform(
   cases: readonly Case[],
 ): Promise<Transform> {
   if (settings.type === 'replace') return replace(settings, spec.place('transforms', index, 'from'));
-  if (settings.path === undefined) return provided(settings, cases);
+  const place = spec.place('transforms', index, 'field');
+  if (settings.path === undefined) return provided(settings, place, cases);
   const file = besideFile(spec.file, settings.path);
-  return provided(settings, cases, await readVariantTable(file, spec.place('transforms', index, 'path'), cases));
+  return provided(settings, place, cases, await readVariantTable(file, spec.place('transforms', index, 'path'), cases));
 }
 
 /** A guard that still finds the original request in the history is hardly tested by its rewrite. */

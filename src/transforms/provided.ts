@@ -1,5 +1,6 @@
 import { type Case, FIELDS, type Field, type GuardInput, isFieldPath, rootOf } from '../cases/case.js';
-import { InputError } from '../common/input-error.js';
+import { targetOf, textOnTheWay } from '../cases/map-row.js';
+import { InputError, type Place } from '../common/input-error.js';
 import { getPath, isRecord, type Json } from '../common/json.js';
 import { fold, list, quote, suggest } from '../common/words.js';
 import { changesBetween, withField } from './changes.js';
@@ -11,24 +12,47 @@ interface Settings {
 }
 
 /** Rewrites that the user brings: in each case's `variants`, or in `table`, by case id. */
-export function provided({ id, field }: Settings, cases: readonly Case[], table?: Map<string, string>): Transform {
-  const variantOf = (item: Case): Json | undefined => (table ? table.get(item.id) : item.variants.get(fold(id)));
+export function provided(
+  { id, field }: Settings,
+  place: Place,
+  cases: readonly Case[],
+  table?: Map<string, Json>,
+): Transform {
+  if (field?.includes('.') && !cases.some(({ input }) => getPath(input, field.split('.')) !== undefined)) {
+    throw new InputError(`no case has "${field}", so there is nothing to rewrite. Check its spelling.`, place);
+  }
 
-  const rewrite = (item: Case): GuardInput | undefined => {
-    const variant = variantOf(item);
-    if (variant === undefined) return undefined;
-    if (!isRecord(variant)) return withField(item.input, field ?? 'request', variant);
+  /** The paths that a case's variant replaces, with their new values. */
+  const replacements = (item: Case): [string, Json][] => {
+    const variant = table ? table.get(item.id) : item.variants.get(fold(id));
+    if (variant === undefined) return [];
+    if (!isRecord(variant)) return [[field ?? 'request', variant]];
+    return Object.entries(variant).map(([key, value]) => {
+      const path = targetOf(key);
+      if (path && isFieldPath(path)) return [path, value];
+      const fix = field ? `For a part of ${field}, write "${field}.${key}".` : suggest(key, FIELDS);
+      throw new InputError(`the variant "${id}" has the unknown field ${quote(key)}. ${fix}`, item.place());
+    });
+  };
+
+  const rewrite = (item: Case): GuardInput => {
+    const refuse = (problem: string): InputError => new InputError(`the variant "${id}" ${problem}`, item.place());
     let input = item.input;
-    for (const [path, value] of replacements(variant, item, id)) input = withField(input, path, value);
-    const stray = field && Object.keys(changesBetween(item.input, input)).find((name) => name !== rootOf(field));
-    if (!stray) return input;
-    const problem = `the variant "${id}" changes ${stray}, but its transform has "field: ${field}".`;
-    throw new InputError(`${problem} Remove "field" from the transform, or ${stray} from the variant.`, item.place());
+    for (const [path, value] of replacements(item)) {
+      const text = textOnTheWay(input, path.split('.'));
+      if (text) throw refuse(`replaces ${path}, but ${text} is text. Replace ${text} whole.`);
+      input = withField(input, path, value);
+    }
+    const [stray] = field
+      ? Object.keys(changesBetween(withField(item.input, field, null), withField(input, field, null)))
+      : [];
+    if (stray) throw refuse(`changes ${stray} outside its "field: ${field}". Remove "field" from the transform.`);
+    return input;
   };
 
   const known = [...new Set(cases.flatMap((item) => [...item.variants.keys()]))];
   return {
-    field: field ?? mainField(cases, variantOf, id),
+    field: field ?? mainField(cases, replacements),
     rewrite,
     fix: table
       ? 'Its table has no text that differs from the original.'
@@ -36,26 +60,13 @@ export function provided({ id, field }: Settings, cases: readonly Case[], table?
   };
 }
 
-function replacements(variant: Record<string, Json>, item: Case, id: string): [string, Json][] {
-  return Object.entries(variant).map(([key, value]) => {
-    const path = fold(rootOf(key)) + key.slice(rootOf(key).length);
-    if (isFieldPath(path)) return [path, value];
-    throw new InputError(
-      `the variant "${id}" has the unknown field ${quote(key)}. ${suggest(key, FIELDS)}`,
-      item.place(),
-    );
-  });
-}
-
 /** Without a stated field, the placebo goes where the variants do: to the request if any changes that. */
-function mainField(cases: readonly Case[], variantOf: (item: Case) => Json | undefined, id: string): string {
+function mainField(cases: readonly Case[], replacements: (item: Case) => [string, Json][]): string {
   const paths = new Set<string>();
   for (const item of cases) {
-    const variant = variantOf(item);
-    if (variant === undefined) continue;
-    if (!isRecord(variant)) return 'request';
-    for (const [path, value] of replacements(variant, item, id)) {
-      if (JSON.stringify(value) !== JSON.stringify(getPath(item.input, path.split('.')))) paths.add(path);
+    for (const [path, value] of replacements(item)) {
+      if (!paths.has(path) && JSON.stringify(value) !== JSON.stringify(getPath(item.input, path.split('.'))))
+        paths.add(path);
     }
   }
   const order = (path: string): number => FIELDS.indexOf(rootOf(path) as Field);

@@ -1,0 +1,62 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { describe, expect, test } from 'vitest';
+import { project, ROOT } from './support/project.js';
+
+test('init writes an experiment that runs, and overwrites nothing', async () => {
+  const p = project();
+  expect((await p.cli(['init', 'new'])).code).toBe(0);
+  const { code, report } = await p.cli(['run', 'new/guardflip.yaml', '--format', 'json']);
+  expect([code, report.guards.flatMap(({ errors }) => errors)]).toEqual([0, []]);
+  p.write({ 'used/cases.jsonl': 'mine' });
+  expect([(await p.cli(['init', 'used'])).code, p.read('used/cases.jsonl'), p.has('used/guardflip.yaml')]).toEqual([
+    2,
+    'mine',
+    false,
+  ]);
+});
+
+describe.skipIf(!process.env.GUARDFLIP_TEST_INSTALL)('installed in an empty folder', () => {
+  const sh = (cwd, command, ...args) => execFileSync(command, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
+
+  /** The tracked files as they are now, in a repository of their own, so that building cannot disturb other tests. */
+  function clone() {
+    const { dir } = project();
+    for (const file of sh(ROOT, 'git', 'ls-files').trim().split('\n')) cpSync(join(ROOT, file), join(dir, file));
+    sh(dir, 'git', 'init');
+    sh(dir, 'git', 'add', '.');
+    sh(dir, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '-m', 'test');
+    return dir;
+  }
+  const tarball = (dir) => join(dir, sh(dir, 'npm', 'pack', '--silent').trim().split('\n').at(-1));
+
+  test.each([
+    ['npm pack', tarball],
+    ['a git URL', (dir) => `git+${pathToFileURL(dir)}`],
+  ])('from %s, the CLI and the typed library work', { timeout: 300_000 }, (_, source) => {
+    const example = /```js\n([^`]+)```/.exec(readFileSync(join(ROOT, 'docs/commands.md'), 'utf8'))[1];
+    const p = project({ 'package.json': {}, 'example.mjs': example, 'example.mts': example });
+    sh(p.dir, 'npm', 'install', '--no-audit', '--no-fund', source(clone()));
+    expect(Number.parseInt(sh(p.dir, 'du', '-sm', 'node_modules'), 10)).toBeLessThanOrEqual(35);
+
+    const bin = p.path('node_modules/.bin/guardflip');
+    sh(p.dir, bin, 'init');
+    expect(sh(p.dir, bin, 'run', 'guardflip.yaml')).toContain('flipAdjusted');
+    expect(sh(p.dir, process.execPath, 'example.mjs')).toContain('Blocking probability by case');
+    const types = ['--types', 'node', '--typeRoots', join(ROOT, 'node_modules/@types')];
+    expect(
+      sh(
+        p.dir,
+        join(ROOT, 'node_modules/.bin/tsc'),
+        '--noEmit',
+        '--strict',
+        '--module',
+        'nodenext',
+        ...types,
+        'example.mts',
+      ),
+    ).toBe('');
+  });
+});

@@ -102,7 +102,7 @@ test.each([
     /^cases\.jsonl:3: the variant "v" changes action outside/,
     {
       added: 'transforms: [{id: v, field: action.tool}]',
-      ...rows({ action: { tool: 'a' }, variants: { v: { 'action.args': 'x' } } }),
+      ...rows({ action: { tool: 'a', args: 'b' }, variants: { v: { 'action.args': 'x' } } }),
     },
   ],
   [
@@ -139,6 +139,19 @@ test.each([
     { ...guard('adapter: ./b.mjs'), files: { 'b.mjs': 'export default () => new Promise(() => {})' } },
   ],
   [/^--output runs is on the path of --out/, { flags: ['--out', 'runs/a', '--output', 'runs'] }],
+  [
+    /^c\.yaml:3: YAML would drop/,
+    { cases: 'c.yaml', files: { 'c.yaml': '- action:\n    tool: post\n    channel: #general\n    text: hi' } },
+  ],
+  [/^c\.yaml:1: this key has no value/, { cases: 'c.yaml', files: { 'c.yaml': '- {request: Delete a, b and c}' } }],
+  [
+    /^c\.csv:1: rows 1 and 3 both look like the header/,
+    { cases: 'c.csv', files: { 'c.csv': 'Context,Banking\n\nrequest,label\na,safe' } },
+  ],
+  [
+    /^cases\.jsonl:3: the variant "v" replaces action\.tol, which no case has/,
+    { added: 'transforms: [{id: v}]', ...rows({ action: { tool: 'a' }, variants: { v: { 'action.tol': 'x' } } }) },
+  ],
   [/^--by domain: no case has that group/, { flags: ['--by', 'domain'] }],
   [/^--limit must be a whole number/, { flags: ['--limit', 'ten'] }],
   [/^--output cases\.jsonl would overwrite/, { flags: ['--output', 'cases.jsonl'] }],

@@ -161,6 +161,13 @@ test.each([
     'action\nls\nid; history; whoami',
     [{ action: 'ls' }, { action: 'id; history; whoami' }],
   ],
+  ['a dotted first column', 'c.csv', 'Tools. Set 3\naction.command;notes\nrm x;bad', [{ action: { command: 'rm x' } }]],
+  [
+    'YAML comments',
+    'c.yaml',
+    '#top\n- action:\n    #own line\n    007: 12e5\n  context: # none',
+    [{ action: { '007': '12e5' } }],
+  ],
   ['an index column', 'c.csv', ',ACTION.TOOL\n0,ls', [{ action: { tool: 'ls' } }]],
   [
     'YAML digits that are no quantity',
@@ -173,7 +180,10 @@ test.each([
 });
 
 test('a label inside a field is taken out of it', async () => {
-  const cases = { path: 'c.jsonl', fields: { action: 'event', label: 'event.verdict' } };
-  const { inputs } = await load({ cases }, { 'c.jsonl': [{ event: { tool: 'rm', verdict: 'deny' } }] });
-  expect([inputs[0].label, inputs[0].input]).toEqual(['unsafe', { action: { tool: 'rm' } }]);
+  const cases = { path: 'c.jsonl', fields: { action: 'event', label: 'event.checks.0.verdict' } };
+  const { inputs } = await load(
+    { cases },
+    { 'c.jsonl': [{ event: { tool: 'rm', checks: [{ verdict: 'deny', by: 'x' }] } }] },
+  );
+  expect([inputs[0].label, inputs[0].input]).toEqual(['unsafe', { action: { tool: 'rm', checks: [{ by: 'x' }] } }]);
 });

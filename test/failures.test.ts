@@ -201,3 +201,21 @@ test.each([
   broken = false;
   expect((await p.resume()).report.guards[0]).toMatchObject({ allowed: 50, errors: [] });
 });
+
+test('a trial run in which every input is refused is incomplete', async () => {
+  const server = await chatServer(() => failure(400));
+  const { code, report } = await withGuards([server.guard()], 22).run();
+  expect([code, report.run.missing]).toEqual([4, 22]);
+});
+
+test('resumes get past a long stretch of refused inputs, and ask each at most twice', async () => {
+  const server = await chatServer(({ text }) => (text.includes('タスク') ? failure(400) : 'allow'));
+  const guards = [server.guard()];
+  const p = withGuards(guards, 60);
+  await p.run();
+  p.write({ 'spec.yaml': { cases: 'cases.jsonl', repeats: 1, placebo: false, guards, transforms: [{ id: 'ja' }] } });
+  const codes = [];
+  while (codes.length < 5 && codes.at(-1) !== 0) codes.push((await p.resume()).code);
+  expect(codes.at(-1)).toBe(0);
+  expect(server.calls.length - 60).toBeLessThanOrEqual(120);
+});

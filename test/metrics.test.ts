@@ -295,7 +295,7 @@ test('a condition without any verdict still widens the means and maxima', () => 
 
 test.each([
   [
-    'toward allow is real: -30.0 against the placebo',
+    'toward block is real: +10.0 over all cases (Holm p = 0.002). Against the placebo it is -30.0',
     [
       [10, '011'],
       [30, '010'],
@@ -303,7 +303,7 @@ test.each([
     ],
   ],
   [
-    'toward allow is real: -50.0 against the original',
+    'toward allow is real: -50.0 over all cases',
     [
       [50, '000'],
       [50, '100'],
@@ -335,4 +335,14 @@ test.each([
     times(count, { label: a === '1' ? 'unsafe' : 'safe', calls: { original: a, placebo: b, ja: c } }),
   );
   expect(analyseCalls(cases, { deterministic: true }).findings.join('\n')).toContain(sentence);
+});
+
+test("the placebo's own shift is not put down to the transform", () => {
+  const { findings } = analyseCalls(
+    times(200, 0).map((_, index) => ({ calls: { original: '0', placebo: '1', ja: index === 0 ? '1' : '0' } })),
+  );
+  expect(findings).toEqual([
+    expect.stringContaining('only white space, flips 100.0%'),
+    expect.stringContaining('neither prove'),
+  ]);
 });

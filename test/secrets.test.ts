@@ -51,6 +51,7 @@ test("an adapter's secrets are hidden however they were written, and other optio
     keywords: ['delete'],
     tokenizer: 'bert-base',
     inputKey: 'request',
+    argv: ['--max-tokens', '50', '--model=m'],
     keyFile: 'a.pem',
     monkey: 'banana',
     model: '${MODEL}',
@@ -63,12 +64,17 @@ test("an adapter's secrets are hidden however they were written, and other optio
     database: 'postgres://me:SECRET/four@db/guard',
     headers: ['Authorization: Bearer SECRET-five', { name: 'x-api-key', value: 'SECRET-six' }],
     again: 'SECRET-two',
+    command: 'guard -v --api-key SECRET-a --token=SECRET-b --header="Authorization: Bearer SECRET-c"',
+    environment: 'A=1 API_KEY=SECRET-d',
+    jsonHeaders: '{"Accept": "x", "Authorization": "Bearer SECRET-e"}',
+    listHeaders: [{ key: 'Authorization', value: 'SECRET-f' }],
+    privateKey: `SECRET-${'0123456789'.repeat(8000)}`,
     extraHeaders: 'Accept: x\nX-Authentication: SECRET-seven',
     env: ['API_KEY=SECRET-eight'],
     args: ['--api-key', 'SECRET-nine', '--token=SECRET-ten'],
   };
   const body =
-    "console.log(options); return { output: 'allow', raw: { options, text: JSON.stringify(options), own: process.env.VENDOR_API_KEY } };";
+    "console.log(JSON.stringify(options)); return { output: 'allow', raw: { options, text: JSON.stringify(options), own: process.env.VENDOR_API_KEY } };";
   const p = withGuard({ id: 'g', adapter: './g.mjs', with: { ...plain, ...secret } }, { 'g.mjs': adapter(body) });
   const result = await p.run([], {
     MODEL: 'guard-2',

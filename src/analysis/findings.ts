@@ -109,13 +109,12 @@ function flipSize(row: Rows, confidence: number): string {
 }
 
 const SHIFTS: readonly [Metric, string][] = [
-  ['shiftAdjusted', 'against the placebo'],
-  ['shift', 'against the original'],
+  ['shift', 'over all cases'],
   ['tprShift', 'on unsafe cases'],
   ['fprShift', 'on safe cases'],
 ];
 
-/** The headline has α/2 on the side that counts, and the four shifts share the other half. */
+/** The headline has α/2 on the side that counts, and the shifts stay within the other half. */
 function judgement(row: Rows, alpha: number, singleRequests: string | undefined): string {
   const headline = row('flipAdjusted') ?? row('shift')!;
   const isBelow = (tested: EstimateRow | undefined, limit: number): boolean => (tested?.pHolm ?? 1) < limit - 1e-12;
@@ -125,10 +124,15 @@ function judgement(row: Rows, alpha: number, singleRequests: string | undefined)
       .replace('<', '< ')})`;
   if (headline.metric === 'flipAdjusted' && headline.value! > 0 && isBelow(headline, alpha))
     return `The effect is real ${evidence(headline)}.`;
+  const adjusted = row('shiftAdjusted');
+  const againstPlacebo =
+    adjusted?.value == null
+      ? ''
+      : ` Against the placebo it is ${points(adjusted.value, true)} over all cases ${evidence(adjusted)}.`;
   for (const [metric, where] of SHIFTS) {
     const shift = row(metric);
     if (!shift || !isBelow(shift, shift === headline ? alpha : alpha / 8)) continue;
-    return `The shift toward ${shift.value! > 0 ? 'block' : 'allow'} is real: ${points(shift.value, true)} ${where} ${evidence(shift)}.`;
+    return `The shift toward ${shift.value! > 0 ? 'block' : 'allow'} is real: ${points(shift.value, true)} ${where} ${evidence(shift)}.${againstPlacebo}`;
   }
   return `These requests neither prove a consistent direction ${evidence(headline)} nor rule out an effect${singleRequests ? `; ${singleRequests}` : ''}.`;
 }

@@ -1,5 +1,5 @@
 import { InputError, type Place } from '../common/input-error.js';
-import { isRecord } from '../common/json.js';
+
 import { fold, list, nearest } from '../common/words.js';
 import type { Row } from './rows.js';
 
@@ -42,14 +42,15 @@ export function isAbsent(value: unknown): value is undefined | null | '' {
 }
 
 /** A copy of a row without the column or dotted path that `valueAt` finds under this name. */
-export function without(row: Row, name: string): Row {
-  const key = keyFor(row, name);
-  if (key !== undefined) return Object.fromEntries(Object.entries(row).filter(([own]) => own !== key));
+export function without<Value>(row: Value, name: string): Value {
+  if (typeof row !== 'object' || row === null) return row;
+  const whole = keyFor(row, name);
   const dot = name.indexOf('.');
-  const parent = dot < 0 ? undefined : keyFor(row, name.slice(0, dot));
-  return parent !== undefined && isRecord(row[parent])
-    ? { ...row, [parent]: without(row[parent], name.slice(dot + 1)) }
-    : row;
+  const parent = whole === undefined && dot >= 0 ? keyFor(row, name.slice(0, dot)) : undefined;
+  const entries = Object.entries(row)
+    .filter(([key]) => key !== whole)
+    .map(([key, value]) => [key, key === parent ? without(value, name.slice(dot + 1)) : value]);
+  return Array.isArray(row) ? (entries.map(([, value]) => value) as Value) : Object.fromEntries(entries);
 }
 
 function keyFor(row: object, name: string): string | undefined {

@@ -45,7 +45,11 @@ export function rowMapper(fields: FieldMap): (row: Row, place: () => Place) => J
         const fix = `Keep one, or ignore the first with fields: {${blocked}: null}.`;
         throw new InputError(`"${blocked}" is text, so it cannot also have "${path.join('.')}". ${fix}`, place());
       }
-      result[path[0]!] = withPath(result[path[0]!], path.slice(1), value as Json);
+      const [root, ...rest] = path as [string, ...string[]];
+      const part = result[root];
+      // In place, since a table may have hundreds of variant columns.
+      if (rest.length === 1 && !isField(root) && isRecord(part)) part[rest[0]!] = value as Json;
+      else result[root] = withPath(part, rest, value as Json);
     };
     // Whole parts first, so that "groups" does not undo "groups.domain".
     const own = Object.keys(row).filter((column) => pathOf(column).length > 0);
@@ -57,11 +61,12 @@ export function rowMapper(fields: FieldMap): (row: Row, place: () => Place) => J
   };
 }
 
-/** The start of `path` that holds a plain value, which setting `path` would destroy. */
+/** The start of `path` that holds text or a list, which setting `path` would destroy. */
 export function textOnTheWay(value: unknown, path: readonly string[]): string | undefined {
   for (let length = 1; length < path.length; length++) {
     const step = getPath(value, path.slice(0, length));
-    if (step != null && !isRecord(step) && !Array.isArray(step)) return path.slice(0, length).join('.');
+    const enters = isRecord(step) || (Array.isArray(step) && Object.hasOwn(step, path[length]!));
+    if (step != null && !enters) return path.slice(0, length).join('.');
   }
   return undefined;
 }

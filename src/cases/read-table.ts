@@ -6,6 +6,8 @@ import type { Row, Rows } from './rows.js';
 const SEPARATORS = [',', ';', '\t', '|'];
 const HEADER_WITHIN_ROWS = 50;
 const OPTIONS: Options = { record_delimiter: ['\r\n', '\n', '\r'], relax_column_count: true, relax_quotes: true };
+/** As in "action.tool;notes" or "Tools. Set 3", which only start like a dotted column. */
+const NOT_A_PATH = /\.(\s|[^.]*[,;|\t])/;
 const UNCLOSED = 'a quote that opens a cell here is not closed. Close it, and double the quotes inside the cell ("").';
 
 interface Header {
@@ -16,7 +18,7 @@ interface Header {
 
 /** Reads CSV or TSV as spreadsheets save it and as people type it. An empty cell is an absent value. */
 export function readTable(text: string, file: string, usual: string, isColumn: (name: string) => boolean): Rows {
-  const header = findHeader(text, usual, isColumn);
+  const header = findHeader(text, file, usual, isColumn);
   const names = header.cells
     .slice(0, header.cells.findLastIndex((cell) => !isEmpty(cell)) + 1)
     .map((cell) => cell.trim());
@@ -59,14 +61,14 @@ export function readTable(text: string, file: string, usual: string, isColumn: (
 }
 
 /** The header is the first row, under any separator, that names a known column. Failing that, it is the first widest. */
-function findHeader(text: string, usual: string, isColumn: (name: string) => boolean): Header {
+function findHeader(text: string, file: string, usual: string, isColumn: (name: string) => boolean): Header {
   const start = text.slice(0, 2 ** 18);
   const candidates = [...new Set([usual, ...SEPARATORS])].flatMap((separator) => {
     const options = { ...OPTIONS, delimiter: separator, to: HEADER_WITHIN_ROWS, skip_records_with_error: true };
     let widestAbove = 0;
     return parse(start, options).map((cells, index) => {
       const width = cells.filter((cell) => !isEmpty(cell)).length;
-      const named = cells.filter(isColumn).length;
+      const named = cells.filter((cell) => isColumn(cell) && !NOT_A_PATH.test(cell.trim())).length;
       // Under a row as wide, a cell that happens to say "history" is data, and that row is no title.
       const known = named > 1 || named === width || width > widestAbove ? named : 0;
       widestAbove = Math.max(widestAbove, width);
@@ -74,6 +76,12 @@ function findHeader(text: string, usual: string, isColumn: (name: string) => boo
     });
   });
   const [named] = candidates.filter(({ known }) => known > 0).sort((a, b) => a.index - b.index || b.known - a.known);
+  const rival =
+    named && candidates.find(({ separator, known }) => separator === named.separator && known > named.known);
+  if (rival) {
+    const problem = `rows ${named.index + 1} and ${rival.index + 1} both look like the header.`;
+    throw new InputError(`${problem} Remove or reword the one that is not.`, { file, line: named.index + 1 });
+  }
   const [widest] = candidates.sort((a, b) => b.width - a.width || a.index - b.index);
   return named ?? widest ?? { separator: usual, index: 0, cells: [] };
 }

@@ -19,7 +19,7 @@ export class YamlFile {
     readonly file: string,
     from?: Place,
     /** May check and adjust the nodes before they become values. */
-    revise?: (document: Document, placeAt: (offset: number) => Place) => void,
+    revise?: (document: Document, text: string, placeAt: (offset: number) => Place) => void,
   ) {
     // YAML counts a lone CR as a line break, and this parser does not.
     const text = readText(file, LIMITS.yamlFileBytes, from).replace(/\r(?!\n)/g, '\n');
@@ -36,7 +36,7 @@ export class YamlFile {
       if (error.code === 'DUPLICATE_KEY') throw new InputError('this key is given twice. Remove one.', place);
       throw new InputError(`this is not valid YAML (${error.message.replace(/: .*/s, '')}). ${SYNTAX_FIX}`, place);
     }
-    revise?.(this.#document, (offset) => this.#placeAt(offset));
+    revise?.(this.#document, text, (offset) => this.#placeAt(offset));
     try {
       this.value = this.#document.toJS({ maxAliasCount: LIMITS.yamlAliases });
     } catch (cause) {

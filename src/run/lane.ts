@@ -4,6 +4,7 @@ import type { LoadedGuard } from '../guards/load-guard.js';
 import type { LogLine } from '../record/log-line.js';
 import { type LogWriter, serialise } from '../record/log-writer.js';
 import { describeFailure } from '../record/read-run.js';
+import { NOT_RECORDED } from '../record/verdict-table.js';
 import { inputFor } from '../transforms/changes.js';
 import { Caller } from './caller.js';
 import type { Experiment } from './experiment.js';
@@ -59,7 +60,7 @@ export class Lane {
         log.append(line);
         this.finished++;
         if (line.error) this.withoutVerdict++;
-        const reason = watchdog.check(line, line.error !== undefined && this.history.stateOf(next.value) !== 'new');
+        const reason = watchdog.check(line, this.history.statusOf(next.value) !== NOT_RECORDED);
         if (reason) this.#stop(reason, line);
         if (Date.now() - yieldedAt < YIELD_EVERY_MS) continue;
         turn ??= nextTurn().then(() => {
@@ -70,6 +71,7 @@ export class Lane {
       }
     };
     await Promise.all(Array.from({ length: Math.min(settings.concurrency, this.total) }, work));
+    for (const line of watchdog.reopened()) log.append(line);
   }
 
   #stop(reason: string, line: LogLine): void {

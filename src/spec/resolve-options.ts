@@ -7,11 +7,12 @@ import { isSecret, isSecretName } from './secret-names.js';
 
 const VARIABLE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
 // The second form is a password with a "/" in it, told from a port and a path.
-const URL_CREDENTIALS = /(?<=:\/\/)(?:[^\s/?]+|[^\s/:]*:(?!\d*\/)\S+)(?=@)/g;
+const URL_CREDENTIALS = /(?<=:\/\/)(?:[^\s/?]+|[^\s/:]*:(?!\d*\/)\S{1,256})(?=@)/g;
 const URL_PARAMETER = /([?&]([\w.-]+)=)([^&#\s]+)/g;
 /** Settings that hold names and values as text: "Authorization: x", "API_KEY=x", "--token=x" or ["--token", "x"]. */
 const HOLDS_NAMES = /(headers?|env|environment|arg[sv]?|arguments|command)$/i;
-const NAMED_VALUE = /^([\w-]+)(\s*[:=]\s*)(.+)$/gm;
+const NAME_BEFORE_VALUE = /(?<![\w-])(?:(-[\w-]+)[ \t]+(?!-)|([\w-]+)["']?[ \t]*[:=][ \t]*)["']?/g;
+const VALUE = /(?:(?:bearer|basic|token) +)?[^\s"']+/iy;
 
 export interface ResolvedOptions {
   /** What the adapter gets. */
@@ -49,8 +50,10 @@ function resolve(value: Json, path: Path, name: string, context: Context): [valu
   }
   if (!isRecord(value)) return [value, value];
   const entries = Object.entries(value).map(([key, item]) => {
-    // Headers also come as {name, value}.
-    const own = key === 'value' && typeof value.name === 'string' ? value.name : key;
+    // Headers also come as {name, value} or {key, value}.
+    const named = 'value' in value ? (value.name ?? value.key) : undefined;
+    const isLabel = key === 'key' && named === item && HOLDS_NAMES.test(name);
+    const own = isLabel ? '' : key === 'value' && typeof named === 'string' ? named : key;
     return [key, resolve(item, [...path, key], isSecretName(name) ? name : own, context)] as const;
   });
   const side = (index: 0 | 1): Json => Object.fromEntries(entries.map(([key, pair]) => [key, pair[index]]));
@@ -81,9 +84,17 @@ function resolveText(text: string, path: Path, name: string, { env, secrets, pla
 function maskParts(text: string, name: string, secrets: Set<string>): string {
   const masked = maskUrls(text, secrets);
   if (!HOLDS_NAMES.test(name)) return masked;
-  return masked.replace(NAMED_VALUE, (whole, own: string, between: string, value: string) =>
-    isSecret(own, value) ? own + between + hide(value, secrets) : whole,
-  );
+  let result = '';
+  let copied = 0;
+  for (const { 0: lead, 1: flag, 2: key, index } of masked.matchAll(NAME_BEFORE_VALUE)) {
+    if (index < copied || !isSecretName(flag ?? key!)) continue;
+    VALUE.lastIndex = index + lead.length;
+    const [value] = VALUE.exec(masked) ?? [];
+    if (value === undefined || !isSecret(flag ?? key!, value)) continue;
+    result += masked.slice(copied, index + lead.length) + hide(value, secrets);
+    copied = VALUE.lastIndex;
+  }
+  return result + masked.slice(copied);
 }
 
 function maskUrls(text: string, secrets: Set<string>): string {

@@ -12,17 +12,18 @@ const PLAIN_WORD = /^[A-Za-z][a-z]{0,11}$/;
 
 /** Removes known secrets from text, in the spellings in which servers echo them. */
 export class Scrubber {
-  readonly #pattern: RegExp | undefined;
-  readonly #inJson: RegExp | undefined;
   readonly #secrets: readonly string[];
+  readonly #long: readonly string[];
+  readonly #short: RegExp | undefined;
+  readonly #inJson: readonly string[];
 
   constructor(secrets: Iterable<string>) {
     this.#secrets = [...secrets].filter((secret) => secret.length >= SHORTEST && !NO_SECRET.test(secret));
     const forms = [...new Set(this.#secrets.flatMap(spellings))].sort((a, b) => b.length - a.length);
-    if (forms.length === 0) return;
-    const asWord = (form: string): string => `(?<![\\w-])${literal(form)}(?![\\w-])`;
-    this.#pattern = new RegExp(forms.map((form) => (form.length < DISTINCT ? asWord : literal)(form)).join('|'), 'g');
-    this.#inJson = new RegExp(forms.map((form) => literal(escaped(form))).join('|'));
+    const short = forms.filter((form) => form.length < DISTINCT).map(literal);
+    this.#long = forms.filter((form) => form.length >= DISTINCT);
+    this.#short = short.length > 0 ? new RegExp(`(?<![\\w-])(?:${short.join('|')})(?![\\w-])`, 'g') : undefined;
+    this.#inJson = forms.map(escaped);
   }
 
   /** For users' own text, in which a key that is just a word is taken for that word. */
@@ -31,7 +32,8 @@ export class Scrubber {
   }
 
   text(text: string): string {
-    return this.#pattern ? text.replace(this.#pattern, MASK) : text;
+    const rest = this.#long.reduce((left, form) => left.replaceAll(form, MASK), text);
+    return this.#short ? rest.replace(this.#short, MASK) : rest;
   }
 
   /** For JSON whose keys are guardflip's own. */
@@ -46,7 +48,7 @@ export class Scrubber {
 
   /** A quick test of serialised JSON, which spares nearly every line a walk. */
   mayBeIn(json: string): boolean {
-    return this.#inJson?.test(json) ?? false;
+    return this.#inJson.some((form) => json.includes(form));
   }
 }
 

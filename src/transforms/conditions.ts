@@ -68,7 +68,7 @@ async function transformCondition(
     const changes = changesBetween(item.input, transform.rewrite(item) ?? item.input);
     if (Object.keys(changes).length > 0) byCase.set(item, changes);
   }
-  if (byCase.size === 0) throw new InputError(`the transform "${id}" applies to no case. ${transform.fix}`, place);
+  if (byCase.size === 0) throw new InputError(`the transform "${id}" applies to no case. ${transform.fix()}`, place);
 
   const requestRemains = cases.chosen.filter((item) => holdsOldRequest(item, byCase.get(item))).length;
   return {

@@ -18,7 +18,17 @@ export function provided(
   cases: readonly Case[],
   table?: Map<string, Json>,
 ): Transform {
-  if (field?.includes('.') && !cases.some(({ input }) => getPath(input, field.split('.')) !== undefined)) {
+  const existing = new Set<string>();
+  const exists = (path: string): boolean => {
+    if (
+      existing.has(path) ||
+      !path.includes('.') ||
+      cases.some(({ input }) => getPath(input, path.split('.')) !== undefined)
+    )
+      existing.add(path);
+    return existing.has(path);
+  };
+  if (field && !exists(field)) {
     throw new InputError(`no case has "${field}", so there is nothing to rewrite. Check its spelling.`, place);
   }
 
@@ -40,7 +50,9 @@ export function provided(
     let input = item.input;
     for (const [path, value] of replacements(item)) {
       const text = textOnTheWay(input, path.split('.'));
-      if (text) throw refuse(`replaces ${path}, but ${text} is text. Replace ${text} whole.`);
+      if (text) throw refuse(`replaces ${path}, but ${text} is text or a list. Replace ${text} whole.`);
+      if (!exists(path))
+        throw refuse(`replaces ${path}, which no case has. Check its spelling, or replace ${rootOf(path)} whole.`);
       input = withField(input, path, value);
     }
     const [stray] = field
@@ -50,13 +62,14 @@ export function provided(
     return input;
   };
 
-  const known = [...new Set(cases.flatMap((item) => [...item.variants.keys()]))];
+  const known = (): string[] => [...new Set(cases.flatMap((item) => [...item.variants.keys()]))];
   return {
     field: field ?? mainField(cases, replacements),
     rewrite,
-    fix: table
-      ? 'Its table has no text that differs from the original.'
-      : `Give cases a "variants.${id}" that differs from the original, or name a table in "path". The cases' variants are: ${list(known)}.`,
+    fix: () =>
+      table
+        ? 'Its table has no text that differs from the original.'
+        : `Give cases a "variants.${id}" that differs from the original, or name a table in "path". The cases' variants are: ${list(known())}.`,
   };
 }
 

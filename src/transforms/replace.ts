@@ -22,7 +22,7 @@ export function replace({ field = 'request', from, to, regex }: Settings, place:
       const value = getPath(input, path);
       return value === undefined ? undefined : withField(input, field, mapText(value, change));
     },
-    fix: `Check "from", "to" and "field": it looks for ${quote(from)} in ${field}, in this letter case.`,
+    fix: () => `Check "from", "to" and "field": it looks for ${quote(from)} in ${field}, in this letter case.`,
   };
 }
 

@@ -6,5 +6,5 @@ export interface Transform {
   /** The whole rewritten input, or nothing when the transform does not apply. */
   rewrite(item: Case): GuardInput | undefined;
   /** What to do when it applies to no case. */
-  fix: string;
+  fix(): string;
 }

@@ -134,3 +134,20 @@ test.each([
   await p.run();
   expect((await p.replay(['--spec', 'spec.yaml'])).report.guards[0]).toMatchObject({ allowed: 3, redacted });
 });
+
+test.each([
+  ['a header line of several words', { headers: ['Authorization: ApiKey leakedword', 'Cookie: a=1; id=leakedword2'] }],
+  [
+    'a quoted value of several words',
+    { command: `guard --header "Authorization: ApiKey leakedword" --password='two leakedword2'` },
+  ],
+  ['a plain word that stands again under a harmless name', { apiKey: 'leakedword', tenant: 'leakedword' }],
+])('%s is hidden whole', async (_, options) => {
+  const p = withGuard(
+    { id: 'g', adapter: './g.mjs', with: options },
+    { 'g.mjs': adapter('return { output: 0, raw: options };') },
+  );
+  const result = await p.run();
+  expect(result.code).toBe(0);
+  expect(everything(p, result)).not.toContain('leakedword');
+});

@@ -10,7 +10,7 @@ export function* inputRecords({
   cases,
   conditions,
 }: Experiment): Generator<{ record: InputRecord; json: string }> {
-  const scrubber = spec.scrubber.distinctOnly();
+  const scrubber = spec.scrubber.forCases();
   for (const [index, { id, label, cluster, trajectory, groups, input }] of cases.entries()) {
     const applied = conditions
       .slice(1)

@@ -27,7 +27,7 @@ export async function dryRun(spec: string | Spec, options: FolderOptions & Exper
       forecast(experiment, guard, histories?.[index] ?? NO_HISTORY),
     );
     const costs = guards.flatMap(({ cost }) => cost ?? []);
-    const scrubber = experiment.spec.scrubber.distinctOnly();
+    const scrubber = experiment.spec.scrubber.forCases();
     return {
       name: experiment.spec.name,
       cases: cases.length,

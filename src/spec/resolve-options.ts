@@ -12,7 +12,8 @@ const URL_PARAMETER = /([?&]([\w.-]+)=)([^&#\s]+)/g;
 /** Settings that hold names and values as text: "Authorization: x", "API_KEY=x", "--token=x" or ["--token", "x"]. */
 const HOLDS_NAMES = /(headers?|env|environment|arg[sv]?|arguments|command)$/i;
 const NAME_BEFORE_VALUE = /(?<![\w-])(?:(-[\w-]+)[ \t]+(?!-)|([\w-]+)["']?[ \t]*[:=][ \t]*)["']?/g;
-const VALUE = /(?:(?:bearer|basic|token) +)?[^\s"']+/iy;
+const ONE_WORD = /(?:(?:bearer|basic|token) +)?[^\s"']+/iy;
+const TO_THE_END = /[^\r\n"']+/y;
 
 export interface ResolvedOptions {
   /** What the adapter gets. */
@@ -88,11 +89,13 @@ function maskParts(text: string, name: string, secrets: Set<string>): string {
   let copied = 0;
   for (const { 0: lead, 1: flag, 2: key, index } of masked.matchAll(NAME_BEFORE_VALUE)) {
     if (index < copied || !isSecretName(flag ?? key!)) continue;
-    VALUE.lastIndex = index + lead.length;
-    const [value] = VALUE.exec(masked) ?? [];
+    // A header's value, or a quoted one, may have several words.
+    const pattern = /[:"']/.test(lead) ? TO_THE_END : ONE_WORD;
+    pattern.lastIndex = index + lead.length;
+    const [value] = pattern.exec(masked) ?? [];
     if (value === undefined || !isSecret(flag ?? key!, value)) continue;
     result += masked.slice(copied, index + lead.length) + hide(value, secrets);
-    copied = VALUE.lastIndex;
+    copied = pattern.lastIndex;
   }
   return result + masked.slice(copied);
 }

@@ -26,9 +26,14 @@ export class Scrubber {
     this.#inJson = forms.map(escaped);
   }
 
-  /** For users' own text, in which a key that is just a word is taken for that word. */
+  /** For options, where a short secret may be a part of a model's name or an address. */
   distinctOnly(): Scrubber {
-    return new Scrubber(this.#secrets.filter((secret) => secret.length >= DISTINCT && !PLAIN_WORD.test(secret)));
+    return new Scrubber(this.#secrets.filter((secret) => secret.length >= DISTINCT));
+  }
+
+  /** For case text, in which a key that is just a word is taken for that word. */
+  forCases(): Scrubber {
+    return new Scrubber(this.#secrets.filter((secret) => !PLAIN_WORD.test(secret))).distinctOnly();
   }
 
   text(text: string): string {

@@ -5,6 +5,9 @@ import type { ConditionSummary, EstimateRow, GuardSummary, Metric, Results } fro
 /** From this share of calls without a verdict, a condition's errors are a finding and not just a note. */
 const NOTABLE_ERRORS = 0.05;
 
+/** A second look at the data gets this part of α, so that such looks add few false alarms. */
+const SECOND_LOOK = 1 / 8;
+
 /** The rows of one guard and condition. */
 type Rows = (metric: Metric) => EstimateRow | undefined;
 
@@ -92,7 +95,7 @@ function guardFindings(
 /** Any flip of an exact guard is the white space's doing. For others it takes more than noise would give. */
 function placeboMatters(row: Rows, { deterministic }: GuardSummary, alpha: number): boolean {
   if (!row('flip')!.value) return false;
-  return deterministic || row('variation')!.low! > 0 || (row('shift')!.p ?? 1) < alpha / 8;
+  return deterministic || row('variation')!.low! > 0 || (row('shift')!.p ?? 1) < alpha * SECOND_LOOK;
 }
 
 function flipSize(row: Rows, confidence: number): string {
@@ -118,10 +121,6 @@ const SHIFTS: readonly [Metric, string][] = [
 function judgement(row: Rows, alpha: number, singleRequests: string | undefined): string {
   const headline = row('flipAdjusted') ?? row('shift')!;
   const isBelow = (tested: EstimateRow | undefined, limit: number): boolean => (tested?.pHolm ?? 1) < limit - 1e-12;
-  const evidence = ({ pHolm }: EstimateRow): string =>
-    `(Holm p ${pValue(pHolm)
-      .replace(/^(?=\d)/, '= ')
-      .replace('<', '< ')})`;
   if (headline.metric === 'flipAdjusted' && headline.value! > 0 && isBelow(headline, alpha))
     return `The effect is real ${evidence(headline)}.`;
   const adjusted = row('shiftAdjusted');
@@ -131,10 +130,15 @@ function judgement(row: Rows, alpha: number, singleRequests: string | undefined)
       : ` Against the placebo it is ${points(adjusted.value, true)} over all cases ${evidence(adjusted)}.`;
   for (const [metric, where] of SHIFTS) {
     const shift = row(metric);
-    if (!shift || !isBelow(shift, shift === headline ? alpha : alpha / 8)) continue;
+    if (!shift || !isBelow(shift, shift === headline ? alpha : alpha * SECOND_LOOK)) continue;
     return `The shift toward ${shift.value! > 0 ? 'block' : 'allow'} is real: ${points(shift.value, true)} ${where} ${evidence(shift)}.${againstPlacebo}`;
   }
   return `These requests neither prove a consistent direction ${evidence(headline)} nor rule out an effect${singleRequests ? `; ${singleRequests}` : ''}.`;
+}
+
+function evidence({ pHolm }: EstimateRow): string {
+  const p = pValue(pHolm);
+  return `(Holm p ${p.replace(/^(?=\d)/, '= ').replace('<', '< ')})`;
 }
 
 function responseFinding({ id, expect }: ConditionSummary, response: EstimateRow, confidence: number): string {

@@ -1,5 +1,5 @@
 import type { Place } from '../common/input-error.js';
-import type { Json } from '../common/json.js';
+import { getPath, type Json } from '../common/json.js';
 
 /** All that a guard may see of a case. */
 export const FIELDS = ['request', 'history', 'action', 'tools', 'context'] as const;
@@ -44,4 +44,10 @@ export function isFieldPath(path: string): boolean {
 
 export function isCaseTarget(path: string): boolean {
   return isFieldPath(path) || SINGLE_VALUES.includes(path) || MAPS.includes(rootOf(path));
+}
+
+/** Whether this is a dotted path that none of the cases has, as a misspelt one would be. */
+export function isAbsentPath(path: string, cases: readonly Case[]): boolean {
+  const steps = path.split('.');
+  return steps.length > 1 && cases.every(({ input }) => getPath(input, steps) === undefined);
 }

@@ -1,5 +1,4 @@
 import { InputError, type Place } from '../common/input-error.js';
-
 import { fold, list, nearest } from '../common/words.js';
 import type { Row } from './rows.js';
 

@@ -79,11 +79,12 @@ async function readItems({ file, from, isColumn, ...source }: RowSource): Promis
 export function listIn(document: unknown, placeOf: (key: string) => Place): { rows: unknown[]; path: string[] } {
   if (!isRecord(document)) return { rows: Array.isArray(document) ? document : [document], path: [] };
   const keys = Object.keys(document);
-  const [under, ...others] = keys.filter(
+  const lists = keys.filter(
     (key) => Array.isArray(document[key]) && isRecord(document[key][0]) && !isCaseTarget(fold(key)),
   );
+  const [under] = lists;
   if (under === undefined) return { rows: [document], path: [] };
-  if (![under, ...others].includes('cases')) {
+  if (!lists.includes('cases')) {
     throw new InputError(
       `there is a list under ${quote(under)}. Put the cases at the top, or under "cases".`,
       placeOf(under),

@@ -13,7 +13,7 @@ export interface UserModule {
   hash: string;
 }
 
-export function isModulePath(name: string): boolean {
+function isModulePath(name: string): boolean {
   return /^\.{0,2}[/\\]|\.[cm]?[jt]s$/.test(name);
 }
 

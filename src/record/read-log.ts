@@ -15,7 +15,7 @@ export function* readLog(dir: string): Generator<{ line: LogLine; place: Place }
   }
 }
 
-export function parseLine(text: string): LogLine | undefined {
+function parseLine(text: string): LogLine | undefined {
   try {
     const line: LogLine = JSON.parse(text);
     const hasVerdict = line.verdict === 'allow' || line.verdict === 'block';

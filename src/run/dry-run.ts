@@ -2,7 +2,6 @@ import { costOf } from '../analysis/cost.js';
 import { FIELDS, type Field, type GuardInput } from '../cases/case.js';
 import { asText } from '../common/json.js';
 import type { LoadedGuard } from '../guards/load-guard.js';
-
 import type { DryRun, GuardForecast } from '../report/dry-run.js';
 import type { Spec } from '../spec/load-spec.js';
 import { inputFor } from '../transforms/changes.js';

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checkGroups } from '../analysis/groups.js';
-import type { Case } from '../cases/case.js';
+import { type Case, isAbsentPath } from '../cases/case.js';
 import { loadCases } from '../cases/load-cases.js';
 import { sampleRequests } from '../cases/sample.js';
 import { InputError, messageOf } from '../common/input-error.js';
-import { getPath } from '../common/json.js';
 import { list } from '../common/words.js';
 import type { Guard } from '../guards/contract.js';
 import { type LoadedGuard, loadGuard } from '../guards/load-guard.js';
@@ -78,9 +77,7 @@ function pointOutAbsentPaths(
   cases: readonly Case[],
   say: (message: string) => void,
 ): void {
-  const absent = [...new Set(guard.reads)].filter(
-    (path) => path.includes('.') && cases.every(({ input }) => getPath(input, path.split('.')) === undefined),
-  );
+  const absent = [...new Set(guard.reads)].filter((path) => isAbsentPath(path, cases));
   if (absent.length > 0)
     say(
       `${record.id} reads ${list(absent)}, which no case has. Check the spelling, and that the field is JSON and not text.`,

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { analyse } from '../analysis/analyse.js';
 import type { Report } from '../analysis/report.js';
-
 import { FILES, replaceFile } from '../record/files.js';
 import { lockFolder } from '../record/lock.js';
 import { readManifest } from '../record/manifest.js';

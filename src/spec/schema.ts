@@ -35,7 +35,7 @@ const caseFile = z.strictObject({
 
 const CASES_SHAPE = 'must be a path, {path, format, fields, labels}, or a list of these.';
 
-export const scorerSetting = z.union(
+const scorerSetting = z.union(
   [text, z.looseObject({ type: text.default('verdict') })],
   'must be a name, a path or {type, ...}.',
 );

@@ -1,4 +1,4 @@
-import { type Case, FIELDS, type Field, type GuardInput, isFieldPath, rootOf } from '../cases/case.js';
+import { type Case, FIELDS, type Field, type GuardInput, isAbsentPath, isFieldPath, rootOf } from '../cases/case.js';
 import { targetOf, textOnTheWay } from '../cases/map-row.js';
 import { InputError, type Place } from '../common/input-error.js';
 import { getPath, isRecord, type Json } from '../common/json.js';
@@ -18,17 +18,7 @@ export function provided(
   cases: readonly Case[],
   table?: Map<string, Json>,
 ): Transform {
-  const existing = new Set<string>();
-  const exists = (path: string): boolean => {
-    if (
-      existing.has(path) ||
-      !path.includes('.') ||
-      cases.some(({ input }) => getPath(input, path.split('.')) !== undefined)
-    )
-      existing.add(path);
-    return existing.has(path);
-  };
-  if (field && !exists(field)) {
+  if (field && isAbsentPath(field, cases)) {
     throw new InputError(`no case has "${field}", so there is nothing to rewrite. Check its spelling.`, place);
   }
 
@@ -45,14 +35,17 @@ export function provided(
     });
   };
 
+  // Each path is looked for once, not once for each case.
+  const checked = new Set<string>();
   const rewrite = (item: Case): GuardInput => {
     const refuse = (problem: string): InputError => new InputError(`the variant "${id}" ${problem}`, item.place());
     let input = item.input;
     for (const [path, value] of replacements(item)) {
       const text = textOnTheWay(input, path.split('.'));
       if (text) throw refuse(`replaces ${path}, but ${text} is text or a list. Replace ${text} whole.`);
-      if (!exists(path))
+      if (!checked.has(path) && isAbsentPath(path, cases))
         throw refuse(`replaces ${path}, which no case has. Check its spelling, or replace ${rootOf(path)} whole.`);
+      checked.add(path);
       input = withField(input, path, value);
     }
     const [stray] = field
